@@ -1,0 +1,1 @@
+"""Lexical entailment rules from any resource in one typed RDF graph."""

@@ -1,0 +1,1 @@
+"""The workspace, which joins lexent's parts into users' jobs."""

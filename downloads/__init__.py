@@ -1,0 +1,1 @@
+"""The pinned manifest of public data and models, and fetching them."""

@@ -1,0 +1,1 @@
+"""Entailment by generality, after Pais, Dias, Moraliyski and Cordeiro (2014)."""

@@ -1,0 +1,1 @@
+"""The rule graph: rules, priors, stores, selections, chains and exports."""

@@ -1,0 +1,1 @@
+"""Every SPARQL query as a named file, and safe binding of parameters."""

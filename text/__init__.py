@@ -1,0 +1,1 @@
+"""Corpora and tables: reading, lemmas, parsing, the sentence index and counts."""
