@@ -1,0 +1,149 @@
+"""Splitting delimited text and workbooks into numbered rows of cells."""
+
+import csv
+import re
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, time
+from typing import Any
+
+from ..errors import InputError
+from .files import MAX_LINE, StrPath, open_binary
+
+Record = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
+
+MAX_WORKBOOK_BYTES = 2_000_000_000
+_MAX_TSV_CELL_LINES = 10_000
+_CALLS_FOR_QUOTES = re.compile(r'[",;\t\r\n]')
+_XLSX_ESCAPE = re.compile(r"_x(00[0-9A-F]{2}|FFF[EF])_")
+
+
+def quoted(cell: str) -> str:
+    """A cell in CSV's quotes."""
+    return '"' + cell.replace('"', '""') + '"'
+
+
+def csv_records(lines: Iterable[str], delimiter: str, path: StrPath, start: int = 1) -> Iterator[Record]:
+    """Rows of delimited text with CSV's quoting. `start` is the number of the first line."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = start
+    try:
+        for cells in reader:
+            yield line, cells
+            line = start + reader.line_num
+    except csv.Error as error:
+        raise InputError.at(
+            path,
+            line,
+            "a cell opens with a quote that is not closed at its end. Close it, "
+            'and double each quote inside, as in "a ""big"" dog".',
+        ) from error
+
+
+def tsv_records(
+    lines: Iterable[str], start: int = 1, width: int = 0, quoting: bool = False
+) -> Iterator[Record]:
+    """Rows of tab-separated text, whose quotes may be a spreadsheet's quoting or part of the text.
+
+    `width` is the number of columns, if known. `quoting` says that the file quotes cells that do not need it.
+    """
+    source = iter(lines)
+    ahead: deque[str] = deque()
+    while text := (ahead.popleft() if ahead else next(source, "")):
+        cells, extra = text.rstrip("\r\n").split("\t"), 0
+        if '"' in text and (text[0] == '"' or '\t"' in text):
+            cells, extra = _unquoted(text, ahead, source, width or len(cells), quoting) or (cells, 0)
+            for _ in range(extra):
+                ahead.popleft()
+        yield start, cells
+        start += 1 + extra
+
+
+def _unquoted(
+    first: str, ahead: deque[str], source: Iterator[str], width: int, quoting: bool
+) -> tuple[list[str], int] | None:
+    """A row's cells and its number of further lines, if a CSV writer evidently put its quotes there."""
+    taken = [first]
+
+    def lines() -> Iterator[str]:
+        yield first
+        for position in range(_MAX_TSV_CELL_LINES):
+            if position == len(ahead):
+                if not (line := next(source, "")):
+                    return
+                ahead.append(line)
+            taken.append(ahead[position])
+            yield taken[-1]
+
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    try:
+        cells = next(csv.reader(lines(), delimiter="\t", strict=True))
+    except csv.Error:
+        return None
+    text = "".join(taken).rstrip("\r\n")
+    has_tab = any("\t" in cell for cell in cells)
+    if len(cells) != width and (has_tab or len(taken) > 1):
+        return None
+    evident = quoting or text == "\t".join(map(quoted, cells))
+    # Tabs and line ends between two quotes are far likelier to be whole rows than one cell.
+    if not evident and not (has_tab and len(taken) > 1):
+        evident = any(_CALLS_FOR_QUOTES.search(cell) and quoted(cell) in text for cell in cells)
+    return (cells, len(taken) - 1) if evident else None
+
+
+@contextmanager
+def workbook_sheets(path: StrPath) -> Iterator[list[Iterator[Record]]]:
+    """The rows of each visible sheet of an XLSX workbook, read on demand."""
+    import zipfile
+
+    import openpyxl
+
+    with open_binary(path) as file:
+        with _reading_workbook(path), warnings.catch_warnings():
+            # openpyxl warns of styles and extensions that it drops, which hold no values.
+            warnings.simplefilter("ignore")
+            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_WORKBOOK_BYTES:
+                raise InputError.at(path, None, "the workbook unpacks to over 2 GB. Save it as CSV.")
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        try:
+            yield [_sheet_records(sheet, path) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        finally:
+            book.close()
+
+
+@contextmanager
+def _reading_workbook(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
+        problem = f"not a readable XLSX workbook ({error}). Save it again as .xlsx or CSV, with no password."
+        raise InputError.at(path, None, problem) from error
+
+
+def _sheet_records(sheet: Any, path: StrPath) -> Iterator[Record]:
+    # Some programs record a wrong size, which would cut rows off.
+    sheet.reset_dimensions()
+    with _reading_workbook(path):
+        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+            yield line, [_cell_text(value) for value in values]
+
+
+def _cell_text(value: object) -> str:
+    match value:
+        case str():
+            return _XLSX_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float() if value.is_integer():
+            return str(int(value))
+        case datetime() if value.time() == time():
+            return value.date().isoformat()
+    return str(value)
