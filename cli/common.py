@@ -1,0 +1,116 @@
+"""What the commands share: the workspace, the output formats and the way results are printed."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ..api.workspace import Workspace
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class Format(StrEnum):
+    """How results are printed."""
+
+    table = "table"
+    json = "json"
+    csv = "csv"
+    tsv = "tsv"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print results.")]
+EncodingOption = Annotated[str | None, typer.Option(help="The file's encoding, if it is not UTF-8.")]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options that come before a command."""
+
+    home: Path | None = None
+
+
+def workspace(ctx: typer.Context) -> "Workspace":
+    """The workspace that the command line names, showing progress on stderr."""
+    from ..api.workspace import Workspace
+    from .progress import TerminalProgress
+
+    settings = ctx.find_object(Settings) or Settings()
+    return ctx.with_resource(Workspace(settings.home, progress=TerminalProgress()))
+
+
+def note(message: str) -> None:
+    """Tell the user something that is not a result."""
+    sys.stdout.flush()
+    print(message, file=sys.stderr, flush=True)
+
+
+def emit_json(value: object) -> None:
+    """Print one JSON value."""
+    import msgspec
+
+    print(msgspec.json.format(msgspec.json.encode(value), indent=2).decode())
+
+
+def emit(rows: Iterable[Mapping[str, object]], format: Format, columns: Sequence[str] | None = None) -> None:
+    """Print rows. JSON has every field; the other formats have `columns`, by default those of the first row."""
+    rows = list(rows)
+    columns = columns or list(rows[0] if rows else ())
+    if format is Format.json:
+        emit_json(rows)
+    elif format is not Format.table:
+        from ..text.tables import write_table
+
+        write_table(sys.stdout, columns, rows, "csv" if format is Format.csv else "tsv")
+    elif rows:
+        print(_aligned(rows, columns))
+
+
+def printable(text: str) -> str:
+    """`text` with its control characters spelled out, so that it cannot steer a terminal."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def _cell(value: object) -> str:
+    match value:
+        case str():
+            return printable(value)
+        case None:
+            return "-"
+        case bool():
+            return "yes" if value else "no"
+        case int():
+            return f"{value:,}"
+        case float():
+            return f"{value:.3f}"
+        case list() | tuple():
+            return ", ".join(map(_cell, value)) or "-"
+    return printable(str(value))
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _aligned(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> str:
+    # rich's tables would double the time of a cold lookup, and take minutes on a long result.
+    padded = []
+    for column in columns:
+        values = [row.get(column) for row in rows]
+        numeric = any(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+        cells = [printable(column), *map(_cell, values)]
+        width = max(map(_width, cells))
+        cells.insert(1, "-" * (width if column != columns[-1] or numeric else _width(cells[0])))
+        gaps = (" " * (width - _width(cell)) for cell in cells)
+        padded.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))

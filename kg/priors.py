@@ -1,0 +1,95 @@
+"""From a rule's evidence to its prior and its weight. The parameters are set by judgment, not fitted."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from .rule import UNRATED, Rule, SensePair
+
+#: The chance that a rule holds when its left side has the right sense and stands in a context it allows.
+RELIABILITY = {
+    "syn": 0.95,
+    "hypo": 0.95,
+    "instance": 0.95,
+    "hyper": 0.9,
+    "holo": 0.6,
+    "mero": 0.3,
+    "antonym": 0.8,
+    "topical": 0.6,
+    "consequence": 0.7,
+    "participant": 0.6,
+    "derivation": 0.7,
+    "untyped": 0.8,
+    "similar": 0.45,
+    "cohypo": 0.05,
+}
+
+#: Sightings of a word's first sense that are assumed before any is counted. Sense n gets 1/n of it.
+_PSEUDO_COUNT = 1.0
+#: A pair seen this often has half the prior of one seen without end.
+_HALF_COUNT = 2.0
+#: A scored rule at this rank has half the prior of the first.
+_HALF_RANK = 40.0
+#: A left side seen this often in its sense counts as fully common.
+_COMMON = 30
+#: What is left of the weight of a rule whose left side was never seen, or has no counts.
+_RARE = 0.3
+_UNCOUNTED = 0.5
+#: What is left of the weight of a rule that does not hold in an ordinary positive statement.
+_UNUSUAL_CONTEXT = 0.3
+
+
+def sense_share(count: int, total: int, rank: int, senses: int) -> float:
+    """The chance that a word has one of its senses: its count, smoothed towards Zipf's law on its rank."""
+    harmonic = math.log(senses) + 0.5772 + 0.5 / senses if senses > 1 else 1.0
+    return min(1.0, (count + _PSEUDO_COUNT / rank) / (total + _PSEUDO_COUNT * harmonic))
+
+
+def lhs_share(pairs: Sequence[SensePair]) -> float:
+    """The chance that the left side has the sense of one of these pairs. With none, it is 1."""
+    shares = {p.lhs: sense_share(p.lhs_count, p.lhs_total, p.lhs_rank, p.lhs_senses) for p in pairs}
+    return min(1.0, sum(shares.values())) if shares else 1.0
+
+
+def prior_of(rule: Rule, scores_are_counts: bool = False) -> float:
+    """The chance that an application is valid, given that the left side occurs in a context the rule allows."""
+    prior = RELIABILITY[rule.relation]
+    if rule.senses:
+        prior *= lhs_share(rule.senses)
+    if rule.score is not None and scores_are_counts:
+        prior *= rule.score / (rule.score + _HALF_COUNT)
+    elif rule.score is not None and rule.rank:
+        prior *= _HALF_RANK / (_HALF_RANK + rule.rank - 1)
+    return round(prior, 4)
+
+
+def _salience(pair: SensePair) -> float:
+    usual = sense_share(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses)
+    common = min(1.0, math.log1p(pair.lhs_count) / math.log1p(_COMMON))
+    return math.sqrt(usual) * (_RARE + (1 - _RARE) * common)
+
+
+def weight_of(prior: float, contexts: Sequence[str], senses: Sequence[SensePair]) -> float:
+    """The prior, times how usual the right sense and the context are and how common the left side is."""
+    weight = prior * (max(map(_salience, senses)) if senses else _UNCOUNTED)
+    return round(weight if "upward" in contexts else weight * _UNUSUAL_CONTEXT, 6)
+
+
+def rate(group: Sequence[Rule], resource: str, scores_are_counts: bool) -> list[Rule]:
+    """One resource's rules for one right side, best first, with their ranks, priors and weights.
+
+    A prior or a weight that the source states is kept.
+    """
+    rated = []
+    for place, rule in enumerate(sorted(group, key=_by_score), 1):
+        rule = replace(rule, resource=resource, rank=place)
+        prior = prior_of(rule, scores_are_counts) if rule.prior == UNRATED else rule.prior
+        weight = weight_of(prior, rule.contexts, rule.senses) if rule.weight == UNRATED else rule.weight
+        rated.append(replace(rule, prior=prior, weight=weight))
+    ranked = sorted(rated, key=lambda rule: (_by_score(rule), -rule.weight))
+    return [rule if rule.rank == place else replace(rule, rank=place) for place, rule in enumerate(ranked, 1)]
+
+
+def _by_score(rule: Rule) -> float:
+    return math.inf if rule.score is None else -rule.score

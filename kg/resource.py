@@ -1,0 +1,80 @@
+"""What a loader hands over, and what the graph knows of a resource once it is loaded."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from .rule import Rule
+
+
+class Provenance(msgspec.Struct, frozen=True, kw_only=True):
+    """Where a resource's rules come from.
+
+    Attributes:
+        origin: The file, download or corpus that was read.
+        rebuilt: Whether lexent made the resource again by its published method, in place of reading it.
+        parameters: The options that shaped the rules.
+        derived_from: The digest, at the time, of each resource that this one was made from.
+    """
+
+    title: str = ""
+    version: str = ""
+    licence: str = ""
+    citation: str = ""
+    origin: str = ""
+    rebuilt: bool = False
+    parameters: dict[str, str] = {}
+    derived_from: dict[str, str] = {}
+
+
+class Source(msgspec.Struct, frozen=True):
+    """A loader's result. `glosses` and `skipped` are read after `rules`, so they may fill as it streams.
+
+    Attributes:
+        glosses: The definition of each sense that the rules name.
+        skipped: How many of the source's items gave no rule, by reason.
+    """
+
+    rules: Iterable[Rule]
+    provenance: Provenance = Provenance()
+    glosses: Mapping[str, str] = {}
+    skipped: Counter[str] = msgspec.field(default_factory=Counter)
+
+
+class Resource(Provenance, frozen=True, kw_only=True):
+    """A loaded resource.
+
+    Attributes:
+        method: The loader or builder that made it.
+        digest: A hash of its rules and their evidence.
+        relations: The number of rules of each relation.
+        scores_are_counts: Whether every score is a whole number, and so is read as a count of sightings.
+        top_k: If set, only this many rules were kept for each right side.
+        only_rhs: If set, only these right sides (in lower case) were kept.
+    """
+
+    name: str
+    method: str = ""
+    digest: str = ""
+    loaded_at: str = ""
+    langs: tuple[str, ...] = ()
+    relations: dict[str, int] = {}
+    skipped: dict[str, int] = {}
+    scores_are_counts: bool = False
+    top_k: int | None = None
+    only_rhs: tuple[str, ...] | None = None
+
+    @property
+    def size(self) -> int:
+        """The number of rules."""
+        return sum(self.relations.values())
+
+    @property
+    def restrictions(self) -> str:
+        """How the load was restricted, in words, or an empty string if it is whole."""
+        limits = [
+            f"top {self.top_k} per right side" if self.top_k else "",
+            f"{len(self.only_rhs):,} right sides only" if self.only_rhs is not None else "",
+        ]
+        return ", ".join(filter(None, limits))
