@@ -25,7 +25,7 @@ def channel_url(channel: str) -> str:
 
 
 def download(url: str, path: Path, max_size: int, progress: Progress) -> None:
-    """Save `url` as `path`. A failure of the network is a `DownloadError`; one of the disk is left as it is."""
+    """Save `url` as `path`. The network fails with a `DownloadError`, and the disk with an `OSError`."""
     try:
         response = urlopen(Request(url, headers={"User-Agent": "lexent"}), timeout=TIMEOUT)
     except HTTPError as error:
