@@ -1,7 +1,7 @@
 """Words and their lemmas, cut and spelled the same way for corpora, terms and single sentences."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -27,6 +27,8 @@ _ENGLISH_WORD = (
     rf"|(?=[\p{{L}}\p{{N}}])(?:(?!{_CLITIC})(?:{_RUN}|['’](?=\p{{L}}))){{1,{MAX_WORD}}}"
 )
 _OTHER_WORD = rf"(?=[\p{{L}}\p{{N}}]){_RUN}{{1,{MAX_WORD}}}(?:['’](?=\p{{L}}))?"
+# Nine runs in ten, which need no more than this to be cut as the full pattern would.
+_PLAIN = re.compile(rf"(?!(?i:cannot))[A-Za-zÀ-ÖØ-öø-ÿ]{{1,{MAX_WORD}}}[.,;:!?)]?").fullmatch
 
 # Where simplemma picks a rare verb over an everyday word.
 _CORRECTIONS = {
@@ -98,9 +100,11 @@ class Analyzer:
                 gap = max(gap, _gap(mark))
         return tokens
 
-    def pieces(self, text: str) -> Iterator[str | Gap]:
-        """The words of `text` and the gaps that its punctuation makes, with no lemmas or places."""
-        return (word or _gap(mark) for word, mark in self._pattern.findall(text) if word or mark)
+    def pieces(self, run: str) -> list[str | Gap]:
+        """The words of a run of text without spaces, and the gaps that its punctuation makes."""
+        if _PLAIN(run):
+            return [run] if run[-1].isalpha() else [run[:-1], _gap(run[-1])]
+        return [word or _gap(mark) for word, mark in self._pattern.findall(run) if word or mark]
 
     def lemmas(self, text: str) -> list[str]:
         """The lemma of each word of `text`."""
@@ -175,7 +179,7 @@ class Analyzer:
                 return fold(strategy.get_lemma(form.capitalize(), lang) or form)
         elif word.isupper() and strategy.is_dictionary_member(word, lang):
             return form  # AIDS is not the plural of aid.
-        return lemma
+        return form if " " in lemma else lemma
 
 
 def _gap(mark: str) -> Gap:
