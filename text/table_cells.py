@@ -17,7 +17,8 @@ Record = tuple[int, list[str]]
 
 MAX_WORKBOOK_BYTES = 2_000_000_000
 _MAX_TSV_CELL_LINES = 10_000
-_CALLS_FOR_QUOTES = re.compile(r'[",;\t\r\n]')
+CALLS_FOR_QUOTES = re.compile(r'[",;\t\r\n]')
+"""Every separator counts, since a spreadsheet may split a line at one other than the file's."""
 _XLSX_ESCAPE = re.compile(r"_x(00[0-9A-F]{2}|FFF[EF])_")
 
 
@@ -91,7 +92,7 @@ def _unquoted(
     evident = quoting or text == "\t".join(map(quoted, cells))
     # Tabs and line ends between two quotes are far likelier to be whole rows than one cell.
     if not evident and not (has_tab and len(taken) > 1):
-        evident = any(_CALLS_FOR_QUOTES.search(cell) and quoted(cell) in text for cell in cells)
+        evident = any(CALLS_FOR_QUOTES.search(cell) and quoted(cell) in text for cell in cells)
     return (cells, len(taken) - 1) if evident else None
 
 

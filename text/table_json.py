@@ -8,11 +8,15 @@ from itertools import chain
 from typing import TextIO
 
 from ..errors import InputError
-from .files import MAX_LINE, StrPath, bounded_lines
+from .files import StrPath, bounded_lines
 from .table_rows import Layout, Row, Wanted, shown
 
-_CHUNK = 1 << 16
-_SPACE = re.compile(r"\s*")
+MAX_ARRAY = 500_000_000
+"""The most characters in a JSON array, which is held in memory."""
+
+_OPENING = re.compile(r"\s*\[\s*")
+_COMMA = re.compile(r"\s*,\s*")
+_CLOSING = re.compile(r"\s*\]\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -22,7 +26,7 @@ def json_rows(file: TextIO, first: str, line: int, wanted: Wanted) -> Iterator[R
     # Numbers stay as they were typed, so that the term 1.10 is not 1.1.
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
     if first.lstrip().startswith("["):
-        values = _array_values(decoder, file, first.lstrip()[1:], line, path)
+        values = _array_values(decoder, first + file.read(MAX_ARRAY), line, path)
     else:
         values = _line_values(decoder, chain([first], bounded_lines(file, path, line + 1)), line, path)
 
@@ -84,45 +88,26 @@ def _line_values(
 
 
 def _array_values(
-    decoder: json.JSONDecoder, file: TextIO, text: str, line: int, path: StrPath
+    decoder: json.JSONDecoder, text: str, start: int, path: StrPath
 ) -> Iterator[tuple[int, object]]:
-    """The items of an array whose opening bracket has been read, holding little more than one in memory."""
-    at = 0
-
-    def read_more() -> bool:
-        nonlocal text, at
-        more = file.read(max(_CHUNK, len(text) - at))
-        text, at = text[at:] + more, 0
-        return bool(more)
-
-    def advance(end: int) -> None:
-        nonlocal at, line
-        line += text.count("\n", at, end)
-        at = end
-
-    def next_character() -> str:
-        while True:
-            if space := _SPACE.match(text, at):
-                advance(space.end())
-            if at < len(text) or not read_more():
-                return text[at : at + 1]
-
-    while next_character() != "]":
-        try:
-            value, end = decoder.raw_decode(text, at)
-        except json.JSONDecodeError as error:
-            where = line + text.count("\n", at, error.pos)
-            if len(text) - at <= MAX_LINE and read_more():
-                continue
-            raise _invalid(path, where, error) from None
-        except RecursionError as error:
-            raise _invalid(path, line, error) from None
-        yield line, value
-        advance(end)
-        if (following := next_character()) == ",":
-            at += 1
-        elif following != "]":
-            raise _invalid(path, line, json.JSONDecodeError("Expecting ',' or ']'", text, at))
-    at += 1
-    if next_character():
-        raise _invalid(path, line, json.JSONDecodeError("Extra data", text, at))
+    """The items of an array, decoded one by one so that each has its line."""
+    if len(text) > MAX_ARRAY:
+        problem = (
+            f"the JSON array has over {MAX_ARRAY:,} characters. Write one object a line, which has no limit."
+        )
+        raise InputError.at(path, None, problem)
+    line, begin, end = start, 0, 0
+    try:
+        while gap := (_COMMA if end else _OPENING).match(text, end):
+            if _CLOSING.fullmatch(text, gap.end()):
+                return
+            line += text.count("\n", begin, gap.end())
+            begin = gap.end()
+            value, end = decoder.raw_decode(text, begin)
+            yield line, value
+        if not _CLOSING.fullmatch(text, end):
+            raise json.JSONDecodeError("Expecting ',' or a final ']'", text, end)
+    except json.JSONDecodeError as error:
+        raise _invalid(path, start + error.lineno - 1, error) from None
+    except RecursionError as error:
+        raise _invalid(path, line, error) from None

@@ -11,7 +11,7 @@ from typing import BinaryIO, Literal, TextIO, get_args
 from ..errors import InputError
 from ..storage import replacing
 from .files import StrPath, plain_suffix, through_compression
-from .table_cells import quoted
+from .table_cells import CALLS_FOR_QUOTES, quoted
 from .table_rows import FORMULA
 
 TableFormat = Literal["csv", "tsv", "jsonl", "xlsx"]
@@ -20,8 +20,6 @@ Rows = Iterable[Mapping[str, object]]
 MAX_XLSX_ROWS = 1_048_576
 MAX_XLSX_CELL = 32_767
 
-# A spreadsheet may split a line at a separator other than ours.
-_CSV_SPECIAL = re.compile(r'[",;\t\r\n]')
 _TSV_SPECIAL = re.compile(r'^"|[\t\r\n]')
 _XLSX_SPECIAL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-F]{4})")
 
@@ -60,17 +58,16 @@ def _flat(value: object) -> object:
 
 
 def _cell(value: object) -> str:
-    if not isinstance(value, str):
-        if value is None or isinstance(value, bool):
-            return "" if value is None else str(value).lower()
-        if isinstance(value, int | float):
-            return str(value)
-        value = str(_flat(value))
-    return f"'{value}" if FORMULA.match(value) else value
+    if value is None:
+        return ""
+    if isinstance(value, int | float):
+        return str(value).lower()
+    text = value if isinstance(value, str) else str(_flat(value))
+    return f"'{text}" if FORMULA.match(text) else text
 
 
 def _csv_line(cells: list[str]) -> str:
-    return ",".join([quoted(cell) if _CSV_SPECIAL.search(cell) else cell for cell in cells])
+    return ",".join([quoted(cell) if CALLS_FOR_QUOTES.search(cell) else cell for cell in cells])
 
 
 def _tsv_line(cells: list[str]) -> str:

@@ -98,8 +98,9 @@ def _text_rows(wanted: Wanted, encoding: str | None, delimiter: str | None) -> I
             start += 1
         if "\0" in first[:2]:
             raise not_text(wanted.path, encoding)
-        is_json = suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*(\[\s*)?\{\s*"', first)
-        if is_json:
+        if not first:
+            raise _no_header([], wanted)
+        if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*(\[\s*)?\{\s*"', first):
             yield from json_rows(file, first, start, wanted)
         else:
             yield from _delimited_rows(file, first, start, wanted, delimiter)
@@ -212,7 +213,7 @@ def _ragged(line: int, cells: list[str], width: int, wanted: Wanted) -> InputErr
     if len(cells) < width:
         remedy = "Add the missing cells, or remove the line."
     elif wanted.columns:
-        remedy = "Name every column, with - for one to skip, and put quotes around a cell that holds the separator."
+        remedy = "Name every column, with - for one to skip, and quote a cell that holds the separator."
     else:
         remedy = "Put quotes around a cell that holds the separator."
     source = "--columns" if wanted.columns else "the header"
