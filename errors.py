@@ -39,6 +39,10 @@ class QueryTimeoutError(LexentError, TimeoutError):
     """A query ran past its time limit and was stopped."""
 
 
+class JudgeError(LexentError):
+    """A remote model judge could not be reached, or gave no usable answer."""
+
+
 class MissingExtraError(LexentError):
     """An optional part of lexent is not installed."""
 
