@@ -15,6 +15,7 @@ from ..text.sentences import UNITS, Document
 
 if TYPE_CHECKING:
     from ..text.corpus import Corpus
+    from ..text.parse_store import Parses
     from .workspace import Workspace
 
 BUILTIN_NAMES = ("english", "portuguese")
@@ -116,7 +117,7 @@ class Corpora:
             if name not in BUILTIN_NAMES:
                 raise
             raise NotFoundError(
-                f"The built-in corpus {name!r} is not in this workspace. Add it with: lexent corpus add {name}"
+                f"The built-in corpus {name!r} is not here yet. Add it with: lexent corpus add {name}"
             ) from None
         if name not in self._open or self._open[name].info != info:
             self._open[name] = self._store.open(name)
@@ -141,8 +142,7 @@ class Corpora:
         limit: int | None = 20,
     ) -> Found:
         """The first `limit` texts that hold every term, by the rules of `Corpus.match`."""
-        if limit is not None and limit < 0:
-            raise InputError(f"The limit is {limit}. Give a number from 0 up.")
+        _check_limit(limit)
         corpus = self.get(name)
         terms = [terms] if isinstance(terms, str) else terms
         ids = corpus.match(terms, without)
@@ -152,6 +152,55 @@ class Corpora:
             spans = sorted({span for term in terms for span in corpus.spans(text, term)})
             hits.append(Hit(number, corpus.source(number), text, tuple(spans)))
         return Found(tuple(hits), len(ids))
+
+    def why_none(self, name: str, terms: Sequence[str]) -> str:
+        """Say why a search for `terms` found nothing."""
+        from ..text.terms import Term
+
+        corpus = self.get(name)
+        for term in terms:
+            if len(corpus.match(term)):
+                continue
+            if Term(term, corpus.analyzer).is_doubtful(term):
+                return f"{term!r} is a function word, which matches only inside a phrase."
+            if len(corpus.match(term.lower())):
+                return f"No text has {term!r} with those capitals. Try {term.lower()!r}."
+            if " " in term and len(corpus.match(term.split())):
+                return (
+                    f"No text has the phrase {term!r}. Give its words as separate terms to find them apart."
+                )
+            return f"No text of {name!r} has {term!r}."
+        if len(corpus.match(terms)):
+            return "Every text with these terms also has those of --without."
+        return "Each term occurs, but no text has them all on words of their own."
+
+    def parse(
+        self,
+        name: str,
+        *,
+        model: str | None = None,
+        limit: int | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> "Parses":
+        """The corpus's dependency parses, making those that are missing: all, or at least the first `limit`.
+
+        `model` is an installed spaCy model or a model's folder, by default `en_core_web_sm`.
+        """
+        from ..text.parallel import Workers
+
+        _check_limit(limit)
+        workers = Workers(jobs, scheduler)
+        parses = self.parses(name, model=model)
+        parses.fill(limit, workers, self._workspace.progress)
+        return parses
+
+    def parses(self, name: str, *, model: str | None = None) -> "Parses":
+        """The parses stored so far, without making any or waiting for a process that is."""
+        from ..text.parse_store import Parses
+        from ..text.parsing import Parser
+
+        return Parses(self.get(name), Parser(self._workspace.downloads, model))
 
     def _builtin(self, name: str, lang: str | None, customised: bool) -> tuple[str, Iterable[Document]]:
         from ..text.builtin_corpora import BUILTIN, builtin_documents
@@ -167,3 +216,8 @@ class Corpora:
                 "Leave out the options that describe files, or name files of your own."
             )
         return BUILTIN[name].lang, builtin_documents(name, self._workspace.downloads)
+
+
+def _check_limit(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise InputError(f"The limit is {limit}. Give a number from 0 up.")

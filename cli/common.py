@@ -27,6 +27,10 @@ class Format(StrEnum):
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print results.")]
 EncodingOption = Annotated[str | None, typer.Option(help="The file's encoding, if it is not UTF-8.")]
+JobsOption = Annotated[int | None, typer.Option(help="How many processes to use. Default: one a core.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+]
 
 
 @dataclass(frozen=True)

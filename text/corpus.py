@@ -37,6 +37,7 @@ class Corpus:
         gaps: Beside `lemma_ids`, the `Gap` before each word. It is 0 only where a phrase can run on, so
             never at the start of a text or after punctuation.
         form_lemmas: The lemma id of each of `forms`.
+        text_offsets: How many bytes of text come before each text, and in all.
     """
 
     def __init__(self, folder: Path, info: CorpusInfo) -> None:
@@ -49,6 +50,7 @@ class Corpus:
             name: np.frombuffer(_mapped(folder / name), kind) for name, kind in ARRAYS.items()
         }
         self.offsets: NDArray[np.int64] = self._arrays["offsets"]
+        self.text_offsets: NDArray[np.int64] = self._arrays["texts_offsets"]
         self.lemma_ids: NDArray[np.int32] = self._arrays["lemma_ids"]
         self.form_ids: NDArray[np.int32] = self._arrays["form_ids"]
         self.form_lemmas: NDArray[np.int32] = self._arrays["form_lemmas"]
@@ -84,7 +86,7 @@ class Corpus:
     def iter_texts(self, start: int = 0, stop: int | None = None) -> Iterator[str]:
         """Stream the texts in order of id, all of them or a slice."""
         start, stop, _ = slice(start, stop).indices(len(self))
-        offsets = self._arrays["texts_offsets"]
+        offsets = self.text_offsets
         for first in range(start, stop, _TEXTS_AT_A_TIME):
             end = offsets[min(first + _TEXTS_AT_A_TIME, stop)]
             yield from self._strings["texts"][offsets[first] : end - 1].decode().split("\n")

@@ -132,7 +132,7 @@ def _rows(path: Path, name: str, reading: Reading) -> Iterator[Document]:
 
 
 def _blocks(file: TextIO, path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
-    """The file in blocks of whole lines, each with its first line's number, cut between sentences if it can."""
+    """Blocks of whole lines with the number of the first, cut between sentences where possible."""
     number = 1
     while block := file.read(_BLOCK):
         lines = [block + file.readline(MAX_LINE)]

@@ -114,12 +114,10 @@ class Analyzer:
         """The lemma of a word. In a compound or a phrase, each word is replaced by its own."""
         return self._pattern.sub(lambda match: self.word_lemma(match[1]) if match[1] else match[0], word)
 
-    def is_name(self, word: str) -> bool:
-        """Whether the dictionary knows `word` only with its capitals, as `Paris` and unlike `Turkey`."""
-        if self._dictionary_lang is None:
-            return False
-        known, lang = self._strategy().is_dictionary_member, self._dictionary_lang
-        return known(word, lang) and not known(fold(word), lang)
+    def knows(self, word: str) -> bool:
+        """Whether the dictionary has `word` in exactly this case."""
+        lang = self._dictionary_lang
+        return lang is not None and self._strategy().is_dictionary_member(word, lang)
 
     @cached_property
     def has_dictionary(self) -> bool:

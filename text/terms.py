@@ -49,7 +49,7 @@ class Term:
             return False
         if len(form) > 1 and form.isupper():
             return not any(len(word) > 1 and word.isupper() for word in (before, after))
-        return gap != Gap.OPENING and form != "I" and not (before[:1].isupper() or after[:1].isupper())
+        return not gap and form != "I" and not (before[:1].isupper() or after[:1].isupper())
 
     def starts(self, tokens: Sequence[Token]) -> list[int]:
         """The index of the first token of each occurrence."""

@@ -1,0 +1,130 @@
+"""`lexent corpus`: index, search and parse the texts that rules are tried on."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .common import EncodingOption, Format, FormatOption, JobsOption, SchedulerOption, emit, note, workspace
+
+if TYPE_CHECKING:
+    from ..text.corpus_files import CorpusInfo
+
+app = typer.Typer(help="Index, search and parse corpora.", no_args_is_help=True)
+
+_TABLE_LIMIT = 20
+
+Name = Annotated[str, typer.Argument(help="The corpus's name in the workspace.", metavar="NAME")]
+
+
+class Unit(StrEnum):
+    """What one text of a corpus is."""
+
+    sentence = "sentence"
+    line = "line"
+    document = "document"
+
+
+@app.command()
+def add(
+    ctx: typer.Context,
+    name: Name,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(help="Text files, folders, JSON Lines, tables or TREC SGML.", metavar="[PATH]..."),
+    ] = None,
+    lang: Annotated[str | None, typer.Option(help="The texts' language, such as pt. Default: en.")] = None,
+    unit: Annotated[Unit, typer.Option(case_sensitive=False, help="What one text is.")] = Unit.sentence,
+    encoding: EncodingOption = None,
+    columns: Annotated[
+        str | None, typer.Option(help="The columns of a table with no header, such as id,-,text.")
+    ] = None,
+    text_column: Annotated[
+        str | None, typer.Option(help="The column or JSON key that holds the text, if it is not 'text'.")
+    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Index files as a corpus, replacing any of that name. Built in, with no PATH: english, portuguese."""
+    corpus = workspace(ctx).corpus.add(
+        name,
+        paths or (),
+        lang=lang,
+        unit=unit.value,
+        encoding=encoding,
+        columns=[column.strip() for column in columns.split(",")] if columns else None,
+        text_column=text_column,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    _describe([corpus.info], format)
+
+
+@app.command("list")
+def list_(ctx: typer.Context, format: FormatOption = Format.table) -> None:
+    """List the workspace's corpora."""
+    corpora = workspace(ctx).corpus.list()
+    _describe(corpora, format)
+    if not corpora:
+        note("No corpora yet. Add the built-in one with: lexent corpus add english")
+
+
+@app.command()
+def remove(ctx: typer.Context, name: Name) -> None:
+    """Delete a corpus with its parses and counts. The files it was read from stay."""
+    workspace(ctx).corpus.remove(name)
+    note(f"Removed the corpus {name!r}.")
+
+
+@app.command()
+def search(
+    ctx: typer.Context,
+    name: Name,
+    terms: Annotated[
+        list[str], typer.Argument(help="Words, or phrases in quotes, in any order.", metavar="TERM...")
+    ],
+    without: Annotated[
+        list[str] | None, typer.Option(help="Leave out texts that hold every term given with this option.")
+    ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, help=f"The most texts to print. Default: all, or {_TABLE_LIMIT} in a table."),
+    ] = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Find the texts that hold every term, by lemma, as an evaluation does."""
+    corpora = workspace(ctx).corpus
+    limit = _TABLE_LIMIT if limit is None and format is Format.table else limit
+    found = corpora.search(name, terms, without=without or (), limit=limit)
+    emit(map(vars, found.hits), format, ["id", "source", "text"])
+    if not found.total:
+        note(corpora.why_none(name, terms))
+    elif found.total > len(found.hits):
+        note(f"{len(found.hits):,} of {found.total:,}. Raise --limit to see more.")
+
+
+@app.command()
+def parse(
+    ctx: typer.Context,
+    name: Name,
+    model: Annotated[
+        str | None, typer.Option(help="An installed spaCy model, or its folder. Default: en_core_web_sm.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=0, help="Stop once this many texts are parsed.")] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Parse a corpus once for all builders. Run it again to go on after an interruption."""
+    parses = workspace(ctx).corpus.parse(name, model=model, limit=limit, jobs=jobs, scheduler=scheduler)
+    emit(
+        [{"name": name, "model": parses.parser.model, "parsed": len(parses), "texts": len(parses.corpus)}],
+        format,
+    )
+
+
+def _describe(corpora: list["CorpusInfo"], format: Format) -> None:
+    columns = ["name", "lang", "unit", "texts", "words", "lemmas"]
+    emit(({key: getattr(info, key) for key in [*columns, "digest"]} for info in corpora), format, columns)
