@@ -10,6 +10,14 @@ from .stopwords import function_word_test
 _SAMPLE_WORDS = 10_000_000
 _SAMPLE_PIECES = 100
 _LEAST_NOUN_SHARE = 0.04
+# Words that count or point. They often stand alone as nouns do, and make no compound.
+_QUANTIFIERS = frozenset(
+    """one two three four five six seven eight nine ten hundred thousand million first second third fourth fifth
+    last next other same own whole little few many much more most best mine thine thy
+    dois duas três quatro cinco dez cem mil primeiro primeira segundo segunda terceiro terceira último última
+    últimos últimas outro outra outros outras mesmo mesma todo toda todos todas pouco certo maior nada
+    """.split()  # noqa: SIM905
+)
 _BEFORE_NOUNS = {
     "en": frozenset({"the", "a", "an", "of"}),
     "pt": frozenset({"o", "a", "os", "as", "um", "uma", "de", "do", "da", "dos", "das", "no", "na"}),
@@ -26,7 +34,7 @@ def suggest_compounds(corpus: Corpus, n: int = 25) -> list[str]:
     forms, gaps = _sample(corpus.form_ids), _sample(corpus.gaps)
     is_function_word = function_word_test(corpus.analyzer.base_lang)
     folded = [fold(form) for form in corpus.forms]
-    function = np.array([is_function_word(form) for form in folded])
+    function = np.array([is_function_word(form) or form in _QUANTIFIERS for form in folded])
     plain = (
         np.array([len(form) > 2 and form.isalpha() and form.islower() for form in corpus.forms]) & ~function
     )

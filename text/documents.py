@@ -125,9 +125,7 @@ def _rows(path: Path, name: str, reading: Reading) -> Iterator[Document]:
         aliases=_ALIASES,
         encoding=reading.encoding,
     ):
-        text = row["text"].replace("\r\n", "\n")
-        if (title := row["title"]) and not text.startswith(title):
-            text = f"{title}\n\n{text}"
+        text = _titled(row["title"], row["text"].replace("\r\n", "\n").replace("\r", "\n"))
         yield Document(row["id"] or f"{name}:{row.line}", text)
 
 
@@ -184,7 +182,13 @@ def _trec_document(body: str, place: str) -> Document:
     number = _DOCNO.search(body)
     if re.search("<text[ >]", body, re.IGNORECASE):
         body = _select(body, _CONTENT, inside=True)
-    return Document((number and number[1].strip()) or place, _without_markup(body))
+    title, _, rest = _without_markup(body).partition("\n\n")
+    return Document((number and number[1].strip()) or place, _titled(title, rest))
+
+
+def _titled(title: str, text: str) -> str:
+    """A text under its title, unless it opens with the title anyway."""
+    return text if text.startswith(title) else f"{title}\n\n{text}"
 
 
 def _select(markup: str, tags: re.Pattern[str], inside: bool) -> str:

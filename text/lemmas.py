@@ -84,6 +84,8 @@ class Analyzer:
         self._lookups = 0
         self.word_lemma = lru_cache(maxsize=1 << 18)(self._look_up)
         """The lemma of exactly one token."""
+        self.pieces = lru_cache(maxsize=1 << 18)(self._cut)
+        """The words of a run of text without spaces, and the gaps that its punctuation makes."""
 
     def __reduce__(self) -> tuple[type["Analyzer"], tuple[str]]:
         return Analyzer, (self.lang,)
@@ -100,12 +102,6 @@ class Analyzer:
                 gap = max(gap, _gap(mark))
         return tokens
 
-    def pieces(self, run: str) -> list[str | Gap]:
-        """The words of a run of text without spaces, and the gaps that its punctuation makes."""
-        if _PLAIN(run):
-            return [run] if run[-1].isalpha() else [run[:-1], _gap(run[-1])]
-        return [word or _gap(mark) for word, mark in self._pattern.findall(run) if word or mark]
-
     def lemmas(self, text: str) -> list[str]:
         """The lemma of each word of `text`."""
         return [self.word_lemma(word) for word, _ in self._pattern.findall(text) if word]
@@ -117,7 +113,10 @@ class Analyzer:
     def knows(self, word: str) -> bool:
         """Whether the dictionary has `word` in exactly this case."""
         lang = self._dictionary_lang
-        return lang is not None and self._strategy().is_dictionary_member(word, lang)
+        if lang is None or not self._strategy().is_dictionary_member(word, lang):
+            return False
+        # It also lists some misspellings, such as mexican for Mexican.
+        return (self._strategy().get_lemma(word, lang) or word)[0].isupper() == word[0].isupper()
 
     @cached_property
     def has_dictionary(self) -> bool:
@@ -159,6 +158,11 @@ class Analyzer:
     def _strategy(self) -> "DefaultStrategy":
         self._lookups += 1
         return self._compact if self._lookups < _FEW_WORDS else self._fast
+
+    def _cut(self, run: str) -> tuple[str | Gap, ...]:
+        if _PLAIN(run):
+            return (run,) if run[-1].isalpha() else (run[:-1], _gap(run[-1]))
+        return tuple(word or _gap(mark) for word, mark in self._pattern.findall(run) if word or mark)
 
     def _look_up(self, word: str) -> str:
         form = fold(word)

@@ -100,7 +100,7 @@ class Parses:
     def fill(
         self, limit: int | None = None, workers: Workers = ALL_CORES, progress: Progress = SILENT
     ) -> None:
-        """Parse what is missing: everything, or at least the first `limit` texts. A kill loses no whole shard."""
+        """Parse what is missing: all, or at least the first `limit` texts. Finished shards outlive a kill."""
         wanted = [span for span in self._spans() if limit is None or span.start < limit]
         if all(self._path(span).exists() for span in wanted):
             return

@@ -15,7 +15,8 @@ _WIDEST_WRAP = 135
 _ENDS = (".", "!", "?", "…", "。", "！", "？")
 _CLOSERS = "\"'”’»)]"
 _ANY_END = re.compile(r"[.!?…][\"'”’»)\]]?(?: |$)")
-_LOWER_CASE_END = re.compile(r"(?:(?<= [.!?])|(?<=\w{4}[.!?])) ")
+_INNER_END = re.compile("[.!?…։؟।॥;。！？]")
+_LOWER_CASE_END = re.compile(r" (?:(?<= [.!?] )|(?<=\w{4}[.!?] ))")
 _IDEOGRAPHIC_END = re.compile("(?<=[。！？])(?![」』”）])")
 _WORD = re.compile(r"[^\W_]")
 
@@ -34,7 +35,11 @@ def units(text: str, unit: Unit, lang: str) -> Iterator[tuple[int, str]]:
     A sentence of a wrapped paragraph is placed at the paragraph's first line.
     """
     text = unicodedata.normalize("NFC", text).replace("\ufeff", "")
-    lines = [" ".join(line.split()) for line in ([text] if unit == "document" else text.split("\n"))]
+    lines = [
+        # The test is several times cheaper than the cure, and most lines pass it.
+        line.strip() if line.isprintable() and "  " not in line else " ".join(line.split())
+        for line in ([text] if unit == "document" else text.split("\n"))
+    ]
     found = _sentences(lines, lang) if unit == "sentence" else enumerate(lines)
     return (item for item in found if _WORD.search(item[1]))
 
@@ -48,7 +53,9 @@ def _sentences(lines: list[str], lang: str) -> Iterator[tuple[int, str]]:
     from simplemma import split_sentences
 
     for number, passage in _passages(lines):
-        if passage.islower():
+        if not _INNER_END.search(passage, 0, len(passage) - 1):
+            sentences = [passage]
+        elif passage.islower() and "。" not in passage:
             # simplemma takes a full stop before a small letter for an abbreviation's.
             sentences = _LOWER_CASE_END.split(passage)
         elif "。" in passage:

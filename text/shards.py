@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,13 +98,14 @@ def _codes(texts: list[str], analyzer: Analyzer) -> tuple[list[str], NDArray[np.
 
     No token crosses a space, so each distinct run between spaces is cut once, and NumPy copies the result.
     """
-    runs, forms = numbering(), numbering()
+    runs = numbering()
     runs[_BETWEEN_TEXTS]
     run_ids = numbered(f" {_BETWEEN_TEXTS} ".join([*texts, ""]).split(), runs)
-    codes, ends = [_NEW_TEXT], [1]
-    for run in list(runs)[1:]:
-        codes += [forms[piece] if isinstance(piece, str) else -piece for piece in analyzer.pieces(run)]
-        ends.append(len(codes))
-    lengths = np.diff(ends, prepend=0)
-    starts = np.array(ends) - lengths
-    return list(forms), np.array(codes, np.int32)[ranges(starts[run_ids], lengths[run_ids])]
+    pieces = [(_BETWEEN_TEXTS,), *map(analyzer.pieces, islice(runs, 1, None))]
+    marks = {_BETWEEN_TEXTS: _NEW_TEXT, Gap.PAUSE: -Gap.PAUSE, Gap.OPENING: -Gap.OPENING}
+    forms = defaultdict(count().__next__, marks)
+    codes = np.fromiter(map(forms.__getitem__, chain.from_iterable(pieces)), np.int32)
+    lengths = np.fromiter(map(len, pieces), np.int64)
+    starts = np.cumsum(lengths) - lengths
+    words = [form for form in islice(forms, len(marks), None) if isinstance(form, str)]
+    return words, codes[ranges(starts[run_ids], lengths[run_ids])]

@@ -30,20 +30,25 @@ def read_topics(path: StrPath, encoding: str | None = None, lang: str = "en") ->
     is_trec = any(_TOPIC.search(text) for _, text in lines)
     analyzer = Analyzer(lang)
     hypotheses: dict[str, None] = {}
-    for number, text in _titles(lines, path) if is_trec else lines:
+    lines = _titles(lines, path) if is_trec else lines
+    styled = len(lines) > 1 and not any(text[0].islower() for _, text in lines)
+    for number, text in lines:
         if len(text) > MAX_HYPOTHESIS:
             problem = f"a hypothesis of over {MAX_HYPOTHESIS:,} characters. Write a few words on each line."
             raise InputError.at(path, number, problem)
         text = " ".join(unicodedata.normalize("NFC", text).split())
         if analyzer.lemmas(text):
-            hypotheses[usual_case(text, analyzer)] = None
+            hypotheses[_usual_case(text, analyzer, styled)] = None
     if not hypotheses:
         raise InputError.at(path, None, "no hypotheses. Write one on each line, such as: water pollution")
     return list(hypotheses)
 
 
-def usual_case(text: str, analyzer: Analyzer) -> str:
-    """`text` as it would be written inside a sentence, as far as the dictionary can tell."""
+def _usual_case(text: str, analyzer: Analyzer, styled: bool) -> str:
+    """`text` as it would be written inside a sentence, as far as the dictionary can tell.
+
+    It is `styled` if every line of its file starts with a capital.
+    """
     tokens = analyzer.tokens(text)
     is_function_word = function_word_test(analyzer.base_lang)
     content = [token.text for token in tokens if not is_function_word(fold(token.text))]
@@ -56,7 +61,7 @@ def usual_case(text: str, analyzer: Analyzer) -> str:
         if word.isupper() or word[1:] == lower[1:]:
             names = [name for name in (word.capitalize(), word) if analyzer.knows(name)]
             # Among capitals, Turkey may be the bird. As the only capital, it is more likely meant.
-            common = analyzer.knows(lower) if is_title else is_function_word(lower)
+            common = analyzer.knows(lower) if is_title or styled else is_function_word(lower)
             text = text[: token.start] + (names[0] if names and not common else lower) + text[token.end :]
     return text
 
@@ -73,5 +78,5 @@ def _titles(lines: list[tuple[int, str]], path: StrPath) -> list[tuple[int, str]
         title = _TITLE.search(" ".join(parts))
         if not title or not title[1].strip():
             raise InputError.at(path, number, "this topic has no <title>. Add one, or remove the topic.")
-        titles.append((number, unescape(title[1])))
+        titles.append((number, unescape(title[1]).strip() or title[1]))
     return titles
