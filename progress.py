@@ -11,7 +11,9 @@ class Progress:
     """Receives progress and remarks. Override `task` and `note` to show them."""
 
     @contextmanager
-    def task(self, description: str, total: int | None = None, unit: str = "") -> Iterator[Callable[[int], None]]:
+    def task(
+        self, description: str, total: int | None = None, unit: str = ""
+    ) -> Iterator[Callable[[int], None]]:
         """Span one piece of work. Call the yielded function with the number of units just done."""
         yield lambda done: None
 

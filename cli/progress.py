@@ -31,7 +31,9 @@ class TerminalProgress(Progress):
         note(message)
 
     @contextmanager
-    def task(self, description: str, total: int | None = None, unit: str = "") -> Iterator[Callable[[int], None]]:
+    def task(
+        self, description: str, total: int | None = None, unit: str = ""
+    ) -> Iterator[Callable[[int], None]]:
         done = 0
         with (self._bar if sys.stderr.isatty() else self._lines)(description, total) as show:
 

@@ -40,6 +40,11 @@ _UNCOUNTED = 0.5
 _UNUSUAL_CONTEXT = 0.3
 
 
+def rounded(share: float) -> float:
+    """A prior or a weight, to the six places that are stored."""
+    return int(share * 1e6 + 0.5) / 1e6
+
+
 def sense_share(count: int, total: int, rank: int, senses: int) -> float:
     """The chance that a word has one of its senses: its count, smoothed towards Zipf's law on its rank."""
     harmonic = math.log(senses) + 0.5772 + 0.5 / senses if senses > 1 else 1.0
@@ -48,20 +53,25 @@ def sense_share(count: int, total: int, rank: int, senses: int) -> float:
 
 def lhs_share(pairs: Sequence[SensePair]) -> float:
     """The chance that the left side has the sense of one of these pairs. With none, it is 1."""
+    if len(pairs) == 1:
+        return sense_share(pairs[0].lhs_count, pairs[0].lhs_total, pairs[0].lhs_rank, pairs[0].lhs_senses)
     shares = {p.lhs: sense_share(p.lhs_count, p.lhs_total, p.lhs_rank, p.lhs_senses) for p in pairs}
     return min(1.0, sum(shares.values())) if shares else 1.0
 
 
-def prior_of(rule: Rule, scores_are_counts: bool = False) -> float:
-    """The chance that an application is valid, given that the left side occurs in a context the rule allows."""
+def prior_of(rule: Rule, score_rank: int = 1, scores_are_counts: bool = False) -> float:
+    """The chance that an application is valid, given that the left side occurs in a context the rule allows.
+
+    `score_rank` is one more than the number of rules for the same right side that have a higher score.
+    """
     prior = RELIABILITY[rule.relation]
     if rule.senses:
         prior *= lhs_share(rule.senses)
     if rule.score is not None and scores_are_counts:
         prior *= rule.score / (rule.score + _HALF_COUNT)
-    elif rule.score is not None and rule.rank:
-        prior *= _HALF_RANK / (_HALF_RANK + rule.rank - 1)
-    return round(prior, 4)
+    elif rule.score is not None:
+        prior *= _HALF_RANK / (_HALF_RANK + score_rank - 1)
+    return rounded(prior)
 
 
 def _salience(pair: SensePair) -> float:
@@ -73,7 +83,7 @@ def _salience(pair: SensePair) -> float:
 def weight_of(prior: float, contexts: Sequence[str], senses: Sequence[SensePair]) -> float:
     """The prior, times how usual the right sense and the context are and how common the left side is."""
     weight = prior * (max(map(_salience, senses)) if senses else _UNCOUNTED)
-    return round(weight if "upward" in contexts else weight * _UNUSUAL_CONTEXT, 6)
+    return rounded(weight if "upward" in contexts else weight * _UNUSUAL_CONTEXT)
 
 
 def rate(group: Sequence[Rule], resource: str, scores_are_counts: bool) -> list[Rule]:
@@ -82,13 +92,17 @@ def rate(group: Sequence[Rule], resource: str, scores_are_counts: bool) -> list[
     A prior or a weight that the source states is kept.
     """
     rated = []
+    score_rank, last_score = 1, None
     for place, rule in enumerate(sorted(group, key=_by_score), 1):
-        rule = replace(rule, resource=resource, rank=place)
-        prior = prior_of(rule, scores_are_counts) if rule.prior == UNRATED else rule.prior
+        if rule.score != last_score:
+            score_rank, last_score = place, rule.score
+        prior = prior_of(rule, score_rank, scores_are_counts) if rule.prior == UNRATED else rule.prior
         weight = weight_of(prior, rule.contexts, rule.senses) if rule.weight == UNRATED else rule.weight
-        rated.append(replace(rule, prior=prior, weight=weight))
-    ranked = sorted(rated, key=lambda rule: (_by_score(rule), -rule.weight))
-    return [rule if rule.rank == place else replace(rule, rank=place) for place, rule in enumerate(ranked, 1)]
+        rated.append((score_rank, -weight, place, prior, rule))
+    return [
+        replace(rule, prior=prior, weight=-against, resource=resource, rank=rank)
+        for rank, (_, against, _, prior, rule) in enumerate(sorted(rated), 1)
+    ]
 
 
 def _by_score(rule: Rule) -> float:

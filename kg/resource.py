@@ -1,11 +1,13 @@
 """What a loader hands over, and what the graph knows of a resource once it is loaded."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
+from ..errors import InputError, NotFoundError
 from .rule import Rule
+from .selection import Selection
 
 
 class Provenance(msgspec.Struct, frozen=True, kw_only=True):
@@ -78,3 +80,29 @@ class Resource(Provenance, frozen=True, kw_only=True):
             f"{len(self.only_rhs):,} right sides only" if self.only_rhs is not None else "",
         ]
         return ", ".join(filter(None, limits))
+
+    def require_coverage(self, selection: Selection, terms: Iterable[str]) -> None:
+        """Refuse a selection that asks, for these right sides, for more than this resource was loaded with."""
+        if self.only_rhs is not None:
+            if (selection.depth or 1) > 1:
+                problem = "chains pass through other right sides. Load it again without --only-rhs"
+            elif missing := sorted({term.lower() for term in terms}.difference(self.only_rhs)):
+                problem = f"lacks {', '.join(missing)}. Load it again with these in --only-rhs, or whole"
+            else:
+                problem = ""
+            if problem:
+                raise InputError(
+                    f"{self.name} was loaded for {len(self.only_rhs):,} right sides, and {problem}."
+                )
+        if self.top_k and (selection.top or 0) > self.top_k:
+            raise InputError(
+                f"{selection} asks for more than the {self.top_k} rules per right side that {self.name} was "
+                "loaded with. Load it again with a higher --top-k."
+            )
+
+
+def missing_resource(name: str, loaded: Collection[str]) -> NotFoundError:
+    """The error for a name that is not among the loaded ones."""
+    if loaded:
+        return NotFoundError(f"No resource is named {name!r}. Loaded: {', '.join(loaded)}.")
+    return NotFoundError(f"No resource is named {name!r}. The workspace is empty: try 'lexent load wordnet'.")

@@ -1,8 +1,11 @@
 """A rule, its evidence, and the normal form of its terms."""
 
+import heapq
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import Annotated
 
 import msgspec
 
@@ -15,6 +18,9 @@ MAX_TERM_LENGTH = 1000
 DEFAULT_CONTEXTS = ("default",)
 #: As a rule's `prior` or `weight`: not stated by the source, so lexent works it out.
 UNRATED = -1.0
+
+_Ordinal = Annotated[int, msgspec.Meta(ge=1)]
+_Count = Annotated[int, msgspec.Meta(ge=0)]
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*")
 
@@ -29,14 +35,19 @@ class SensePair(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True
 
     lhs: str
     rhs: str
-    lhs_rank: int = 1
-    rhs_rank: int = 1
-    lhs_senses: int = 1
-    rhs_senses: int = 1
-    lhs_count: int = 0
-    lhs_total: int = 0
-    rhs_count: int = 0
-    rhs_total: int = 0
+    lhs_rank: _Ordinal = 1
+    rhs_rank: _Ordinal = 1
+    lhs_senses: _Ordinal = 1
+    rhs_senses: _Ordinal = 1
+    lhs_count: _Count = 0
+    lhs_total: _Count = 0
+    rhs_count: _Count = 0
+    rhs_total: _Count = 0
+
+    def ending_as(self, last: "SensePair") -> "SensePair":
+        """This pair's left sense with another's right sense."""
+        right = ("rhs", "rhs_rank", "rhs_senses", "rhs_count", "rhs_total")
+        return msgspec.structs.replace(self, **{name: getattr(last, name) for name in right})
 
 
 class Rule(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -123,10 +134,26 @@ def display_order(rule: Rule) -> tuple[float, str, str, str, str, str, str]:
     return -rule.weight, rule.lhs, rule.rhs, rule.relation, rule.pos, rule.resource, rule.lang
 
 
+def best_rules(rules: Iterable[Rule], limit: int | None) -> tuple[list[Rule], int]:
+    """The first `limit` rules in display order, and how many there are in all. Only those are held at once."""
+    if limit is not None and limit < 0:
+        raise InputError(f"The limit cannot be negative, as {limit} is.")
+    seen = count()
+    counted = (rule for rule, _ in zip(rules, seen, strict=False))
+    best = (
+        sorted(counted, key=display_order)
+        if limit is None
+        else heapq.nsmallest(limit, counted, display_order)
+    )
+    return best, next(seen)
+
+
 def normal_term(text: str) -> str:
     """A term's written form: NFC, case kept, single spaces for underscores and other white space."""
     if len(text) > MAX_TERM_LENGTH:
-        raise InputError(f"The term {text[:30]!r}... is longer than the limit of {MAX_TERM_LENGTH} characters.")
+        raise InputError(
+            f"The term {text[:30]!r}... is longer than the limit of {MAX_TERM_LENGTH} characters."
+        )
     if text.isascii():
         return text if text.isalnum() else " ".join(text.replace("_", " ").split())
     try:

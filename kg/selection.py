@@ -149,9 +149,22 @@ class Selection(msgspec.Struct, frozen=True):
 
         That leaves out `top` beside other filters, which depends on the right side's other rules: see `best`.
         """
-        if self.top and self.only_top and (rule.rank or 0) > self.top:
-            return False
-        return self.admits_step(rule) and self.admits_whole(rule)
+        return bool(self.passing([rule]))
+
+    def passing(self, rules: Iterable[Rule]) -> list[Rule]:
+        """The rules that `admits` lets through. A chain's steps were checked when it was made."""
+        if self.top and self.only_top:
+            rules = (rule for rule in rules if (rule.rank or 0) <= self.top)
+        if self.min_prior is not None or self.sense:
+            rules = filter(self.admits_whole, rules)
+        return [rule for rule in rules if self.admits_step(rule) or (rule.rank is None and self._made(rule))]
+
+    def _made(self, chain: Rule) -> bool:
+        return (
+            (self.depth or 1) > 1
+            and (not self.resource or self.resource in chain.resource.split("+"))
+            and (self.context is None or not self.context.isdisjoint(chain.contexts))
+        )
 
     def best(self, rules: Iterable[Rule]) -> list[Rule]:
         """The `top` rules for each right side, of rules that pass the other filters."""

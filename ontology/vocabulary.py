@@ -43,9 +43,13 @@ class Property(NamedTuple):
 
 
 CLASSES = {
-    "Rule": ("vartrans:LexicoSemanticRelation", "A lexical entailment rule: the left side entails the right."),
+    "Rule": (
+        "vartrans:LexicoSemanticRelation",
+        "A lexical entailment rule: the left side entails the right.",
+    ),
     "Term": ("ontolex:LexicalEntry", "A written form in one language."),
     "Resource": ("void:Dataset", "A named set of rules from one source."),
+    "Subset": ("void:Dataset", "The rules of one relation in a resource."),
     "Sense": ("ontolex:LexicalConcept", "A meaning that terms can have, such as a WordNet synset."),
     "SensePair": (None, "A sense of the left side and a sense of the right, between which a rule holds."),
     "Relation": (None, "What the left side of a rule is to the right side."),
@@ -76,7 +80,7 @@ PROPERTIES = (
     Property("rebuilt", "Resource", "xsd:boolean", "Whether lexent made it again by the original's method."),
     Property("topK", "Resource", "xsd:integer", "Only this many rules were kept for each right side."),
     Property("onlyRhs", "Resource", "xsd:string", "Only these right sides were kept.", single=False),
-    Property("ofRelation", "Resource", "Relation", "The relation whose rules a subset counts."),
+    Property("ofRelation", "Subset", "Relation", "The relation whose rules a subset counts."),
 )
 
 # Letters of any script stay readable in an IRI. Terms hold no underscore, so it can stand for the space.

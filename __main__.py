@@ -1,0 +1,5 @@
+"""`python -m lexent`."""
+
+from .cli.main import main
+
+main()

@@ -1,0 +1,82 @@
+"""Running a loader or a builder, and storing what it gives."""
+
+import inspect
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ..errors import InputError
+from ..kg import writer
+from ..kg.resource import Resource
+from ..kg.rule import normal_lang, normal_term
+from ..loaders.base import LoadEnv
+from ..storage import check_name
+from ..text.files import plain_suffix, read_lines
+from .sources import Verb, source_named
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
+
+
+def run_source(
+    workspace: "Workspace",
+    verb: Verb,
+    source: str,
+    arguments: dict[str, object],
+    name: str | None,
+    lang: str | None,
+    top_k: int | None,
+    only_rhs: Path | Iterable[str] | None,
+) -> Resource:
+    """Store the rules of a registered source, called with `arguments`."""
+    entry, method = source_named(verb, source), f"{verb} {source}"
+    function = entry.function()
+    if top_k is not None and top_k < 1:
+        raise InputError(f"--top-k counts from 1, not {top_k}.")
+    sides = None if only_rhs is None else _right_sides(only_rhs)
+    lang = lang and normal_lang(lang)
+    env = LoadEnv(workspace.downloads, workspace.progress, workspace, lang, top_k, sides)
+    try:
+        inspect.signature(function).bind(env=env, **arguments)
+    except TypeError as error:
+        raise InputError(f"{method}: {error}. See: lexent {method} --help") from None
+    if name is None:
+        path = arguments.get("path")
+        name = _stem(path) if entry.named_after_file and isinstance(path, Path) else source
+        name += f"-{lang}" if lang and lang != "en" and name == source else ""
+        _refuse_to_replace_another_kind(workspace, name, method)
+    plan = Resource(
+        name=check_name("resource", name),
+        method=method,
+        top_k=top_k,
+        only_rhs=None if sides is None else tuple(sorted(sides)),
+    )
+    options = {key: str(value) for key, value in arguments.items() if key not in ("path", "corpus")}
+    if isinstance(corpus := arguments.get("corpus"), str):
+        arguments = arguments | {"corpus": workspace.corpus.get(corpus)}
+    made = function(env=env, **arguments)
+    provenance = replace(made.provenance, parameters=options | made.provenance.parameters)
+    return writer.put(workspace.graph_folder, replace(made, provenance=provenance), plan, workspace.progress)
+
+
+def _right_sides(words: Path | Iterable[str]) -> frozenset[str]:
+    if isinstance(words, Path):
+        words = (line for _, line in read_lines(words))
+    return frozenset(normal_term(word).lower() for word in ([words] if isinstance(words, str) else words))
+
+
+def _stem(path: Path) -> str:
+    stem = path.name[: path.name.lower().rfind(suffix)] if (suffix := plain_suffix(path)) else path.name
+    return re.sub(r"[^\w.-]+", "-", stem)[:64].strip(".-") or "rules"
+
+
+def _refuse_to_replace_another_kind(workspace: "Workspace", name: str, method: str) -> None:
+    for resource in workspace.resources():
+        if resource.name == name and resource.method != method:
+            raise InputError(
+                f"The resource {name} came from 'lexent {resource.method}'. "
+                f"Give the new one another --name, or pass --name {name} to replace it."
+            )

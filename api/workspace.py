@@ -1,0 +1,182 @@
+"""The workspace: one folder that holds a user's graph, corpora and studies, and every job that uses them."""
+
+import os
+from collections.abc import Iterable
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, Unpack
+
+from ..errors import InputError
+from ..kg.embedded import CurrentStore
+from ..kg.graph import Filters, RuleGraph, Words
+from ..kg.resource import Resource
+from ..progress import SILENT, Progress
+
+if TYPE_CHECKING:
+    import rdflib
+
+    from ..downloads.cache import Downloads
+    from ..kg.validation import Validation
+    from ..text.lemmas import Analyzer
+    from .corpora import Corpora
+    from .studies import Studies
+
+StrPath = str | os.PathLike[str]
+
+VALIDATION_SAMPLE = 2000
+
+
+def default_home() -> Path:
+    """`LEXENT_HOME`, else the platform's data folder."""
+    if home := os.environ.get("LEXENT_HOME"):
+        return Path(home)
+    from platformdirs import user_data_path
+
+    return user_data_path("lexent", appauthor=False)
+
+
+def _analyzer(lang: str) -> "Analyzer":
+    from ..text.lemmas import Analyzer
+
+    return Analyzer(lang)
+
+
+def _dictionary_forms(word: str, analyzer: "Analyzer") -> list[str]:
+    from ..text.guesses import dictionary_forms
+
+    return dictionary_forms(word, analyzer)
+
+
+class Workspace(RuleGraph):
+    """The rule graph in a folder, with what changes it. Nothing is written there until something is stored."""
+
+    def __init__(self, home: StrPath | None = None, *, progress: Progress = SILENT) -> None:
+        self.home = Path(home or default_home()).expanduser().absolute()
+        if self.home.is_file():
+            raise InputError(
+                f"The workspace {self.home} is a file. Name a folder with --home or LEXENT_HOME."
+            )
+        self.progress = progress
+        self.graph_folder = self.home / "graph"
+        self._embedded = CurrentStore(self.graph_folder, progress)
+        self.analyzer = analyzer = cache(_analyzer)
+        """Gives the shared analyzer of a language."""
+        super().__init__(self._embedded, lambda word, lang: _dictionary_forms(word, analyzer(lang)))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the files and processes that are open. They are opened again on demand."""
+        self._last = None
+        self._embedded.release()
+
+    @property
+    def graph(self) -> RuleGraph:
+        """The workspace's rules, for code that should only read them."""
+        return self
+
+    @cached_property
+    def downloads(self) -> "Downloads":
+        """Public data and models."""
+        from ..downloads.cache import Downloads
+
+        return Downloads(progress=self.progress)
+
+    @cached_property
+    def corpus(self) -> "Corpora":
+        """The indexed corpora."""
+        from .corpora import Corpora
+
+        return Corpora(self)
+
+    @cached_property
+    def eval(self) -> "Studies":
+        """The evaluation studies."""
+        from .studies import Studies
+
+        return Studies(self)
+
+    def load(
+        self,
+        source: str,
+        path: StrPath | None = None,
+        *,
+        name: str | None = None,
+        lang: str | None = None,
+        top_k: int | None = None,
+        only_rhs: Path | Iterable[str] | None = None,
+        **options: object,
+    ) -> Resource:
+        """Load a source as a resource, in place of any of the same name. `options` are the source's own.
+
+        `top_k` keeps the best so many rules for each right side, and `only_rhs` the rules for some words, given
+        as a list or as the `Path` of a file with one to a line.
+        """
+        from .loading import run_source
+
+        arguments = options if path is None else {"path": Path(path), **options}
+        return self._changed(run_source(self, "load", source, arguments, name, lang, top_k, only_rhs))
+
+    def build(
+        self,
+        method: str,
+        *,
+        name: str | None = None,
+        lang: str | None = None,
+        top_k: int | None = None,
+        only_rhs: Path | Iterable[str] | None = None,
+        **options: object,
+    ) -> Resource:
+        """Make a resource from a corpus (`corpus=NAME`) or from those that are loaded. Otherwise like `load`."""
+        from .loading import run_source
+
+        return self._changed(run_source(self, "build", method, options, name, lang, top_k, only_rhs))
+
+    def remove(self, name: str) -> None:
+        """Delete a resource."""
+        from ..kg import writer
+
+        writer.remove(self.graph_folder, name, self.progress)
+        self._after_change()
+
+    def reindex(self) -> None:
+        """Build the index again from the resources' dumps."""
+        from ..kg import writer
+
+        writer.reindex(self.graph_folder, self.progress)
+        self._after_change()
+
+    def _changed(self, resource: Resource) -> Resource:
+        self._after_change()
+        return resource
+
+    def _after_change(self) -> None:
+        self.close()
+        self._embedded.tidy()
+
+    def validate(self, name: str | None = None, sample: int | None = VALIDATION_SAMPLE) -> "list[Validation]":
+        """Check one resource, or each, against the SHACL shapes: `sample` of its rules, or all with None."""
+        from ..kg.validation import validate
+
+        reader = self.reader()
+        chosen = reader.resources.values() if name is None else [reader.resource(name)]
+        return [validate(reader.store, resource, sample, self.progress) for resource in chosen]
+
+    def export(
+        self, format: str, path: StrPath, rhs: Words = None, lhs: Words = None, **filters: Unpack[Filters]
+    ) -> int:
+        """Write rules as ntriples, turtle, csv, tsv, jsonl or xlsx, and return their number."""
+        from .exports import export
+
+        rules = self.iter_rules(**filters) if rhs is None and lhs is None else self.rules(rhs, lhs, **filters)
+        return export(self, format, Path(path), rules)
+
+    def to_rdflib(self) -> "rdflib.Graph":
+        """The graph as it is now, as a read-only rdflib graph. Nothing is copied."""
+        from ..kg.rdflib_view import rdflib_view
+
+        return rdflib_view(self._embedded())

@@ -1,0 +1,90 @@
+"""The `lexent` command. Each command's module is imported only when it runs, to keep start-up short."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from .. import __version__
+from ..errors import LexentError
+from .common import Settings, note, printable
+
+#: Each command, and the module whose `app` is or has it.
+COMMANDS = {
+    "demo": "demo",
+    "fetch": "fetch",
+    "load": "sources",
+    "build": "sources",
+    "resources": "resources",
+    "remove": "resources",
+    "validate": "resources",
+    "reindex": "resources",
+    "rules": "rules",
+    "explain": "rules",
+    "sparql": "sparql",
+    "export": "export",
+    "corpus": "corpus",
+    "eval": "eval",
+}
+
+
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            # Typer suggests the nearest of these names.
+            self.commands = dict.fromkeys(COMMANDS, self)
+            return None
+        group = typer.main.get_group(import_module(f".{COMMANDS[cmd_name]}", __package__).app)
+        command = group.commands.get(cmd_name, group)
+        command.name = cmd_name
+        return command
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"lexent {__version__}")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["--help", "-h"]})
+def lexent(
+    ctx: typer.Context,
+    home: Annotated[
+        Path | None, typer.Option(help="The workspace. Default: LEXENT_HOME, else your data folder.")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Lexical entailment rules, such as lake ⇒ water, from any resource in one typed RDF graph."""
+    ctx.obj = Settings(home)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command line and exit. A user's mistake ends in one message, and no traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            app(arguments, prog_name="lexent")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python would try to flush again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (LexentError, OSError) as error:
+        note("Error: " + "\n".join(map(printable, str(error).split("\n"))))
+        sys.exit(1)

@@ -1,0 +1,123 @@
+"""lexent's own questions to one state of a graph. Each is a query in `queries/`, so any store can answer it."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
+from typing import Literal as OneOf
+from typing import TypeVar
+
+import msgspec
+from pyoxigraph import Literal, NamedNode
+
+from ..ontology.vocabulary import LX, RESOURCE, SENSE, expand, slug, term_iri
+from ..queries.binding import bind
+from .resource import Resource, missing_resource
+from .rule import Rule, decode_rules
+from .store import Row, Store
+
+Side = OneOf["lhs", "rhs"]
+Term = tuple[str, str]
+"""A written form and its language."""
+
+T = TypeVar("T")
+
+_TERMS_PER_QUERY = 100
+_THREADS = 4
+
+
+def _relations(names: Collection[str] | None) -> list[NamedNode] | None:
+    return None if names is None else [NamedNode(LX + name) for name in sorted(names)]
+
+
+def _terms(rows: Iterable[Row]) -> list[Term]:
+    return sorted({(row["label"].value, row["label"].lang) for row in rows})
+
+
+class Reader:
+    """Reads rules, terms and descriptions from a store. `names` are the resources that a question is about."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    @cached_property
+    def resources(self) -> dict[str, Resource]:
+        rows = self.store.select(bind("resources"))
+        found = (msgspec.json.decode(row["description"].value, type=Resource) for row in rows)
+        return {resource.name: resource for resource in sorted(found, key=lambda resource: resource.name)}
+
+    def resource(self, name: str) -> Resource:
+        if name not in self.resources:
+            raise missing_resource(name, self.resources)
+        return self.resources[name]
+
+    def langs(self, names: Collection[str], wanted: str | None) -> list[str]:
+        """The languages of these resources that `wanted` covers: `pt` covers `pt-br`, and None covers all."""
+        langs = sorted({lang for name in names for lang in self.resources[name].langs})
+        return [lang for lang in langs if wanted is None or f"{lang}-".startswith(f"{wanted}-")]
+
+    def rules(
+        self, side: Side, terms: Sequence[Term], names: Collection[str], relations: Collection[str] | None
+    ) -> list[Rule]:
+        """The rules that have one of these terms, exactly, on one side."""
+        held = {relation for name in names for relation in self.resources[name].relations}
+        if relations is not None and held.isdisjoint(relations):
+            return []
+        # A filter costs a seek for every rule, so one that would pass them all is left out.
+        kinds = _relations(None if relations is None or held <= set(relations) else relations)
+
+        def ask(batch: Sequence[Term]) -> list[Rule]:
+            nodes = [NamedNode(term_iri(*term)) for term in batch]
+            query = bind("rules", terms=nodes, side=NamedNode(LX + side), relations=kinds, resources=among)
+            return decode_rules([row["record"].value for row in self.store.select(query)])
+
+        among = self._among(names)
+        return _batched(ask, terms)
+
+    def entries(self, forms: Sequence[Term], names: Collection[str], any_case: bool = False) -> list[Term]:
+        """The terms that are written as one of `forms`, or with `any_case`, that are one of them in lower case."""
+
+        def ask(batch: Sequence[Term]) -> list[Row]:
+            literals = [Literal(form, language=lang) for form, lang in batch]
+            spellings = [NamedNode(expand(name)) for name in ("rdfs:label", "lx:key")[: 1 + any_case]]
+            queries = (
+                bind("entries", forms=literals, spelling=s, resources=self._among(names)) for s in spellings
+            )
+            return [row for query in queries for row in self.store.select(query)]
+
+        return _terms(_batched(ask, forms))
+
+    def terms(self, names: Collection[str]) -> list[Term]:
+        """Every term."""
+        return _terms(
+            row for node in _nodes(names) for row in self.store.select(bind("terms", resource=node))
+        )
+
+    def glosses(self, senses: Iterable[str]) -> dict[str, str]:
+        """The definitions of those senses that have one."""
+        named = {SENSE + slug(sense): sense for sense in senses}
+
+        def ask(batch: Sequence[str]) -> Sequence[Row]:
+            return self.store.select(bind("glosses", senses=[NamedNode(iri) for iri in batch]))
+
+        found = sorted((named[row["sense"].value], row["gloss"].value) for row in _batched(ask, list(named)))
+        return dict(found)
+
+    def _among(self, names: Collection[str]) -> list[NamedNode] | None:
+        return None if len(names) == len(self.resources) else _nodes(names)
+
+
+def _nodes(names: Collection[str]) -> list[NamedNode]:
+    return [NamedNode(RESOURCE + slug(name)) for name in sorted(names)]
+
+
+Item = TypeVar("Item")
+
+
+def _batched(ask: Callable[[Sequence[Item]], Sequence[T]], items: Sequence[Item]) -> list[T]:
+    """Ask about a long list in batches, several at a time, since stores work without the GIL."""
+    if len(items) <= _TERMS_PER_QUERY:
+        return list(ask(items)) if items else []
+    from concurrent.futures import ThreadPoolExecutor
+
+    batches = (items[start : start + _TERMS_PER_QUERY] for start in range(0, len(items), _TERMS_PER_QUERY))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return [found for answer in pool.map(ask, batches) for found in answer]

@@ -1,0 +1,124 @@
+"""Rules, terms, senses and resources as Turtle. The index and the RDF exports are both made from this."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+import msgspec
+
+from ..ontology.vocabulary import RESOURCE, RULE, SENSE, SENSE_PAIR, slug, term_iri
+from .resource import Resource
+from .rule import Rule
+
+_encode = msgspec.json.Encoder().encode
+
+
+def _text(value: str) -> str:
+    # Every JSON string is also a Turtle string.
+    return _encode(value).decode()
+
+
+def _decimal(value: float) -> str:
+    written = repr(value)
+    return f"{value:.20f}" if "e" in written else written
+
+
+def resource_node(name: str) -> str:
+    return f"<{RESOURCE}{slug(name)}>"
+
+
+class RuleWriter:
+    """Writes one resource's rules, and describes each term and pair of senses the first time it comes up."""
+
+    def __init__(self, resource: str) -> None:
+        self._name = slug(resource)
+        self._resource = resource_node(resource)
+        self._terms: dict[tuple[str, str], tuple[str, str]] = {}
+        self._pairs: set[str] = set()
+        self._kind = cache(self._describe_kind)
+        self._sense = cache(slug)
+
+    def _describe_kind(self, relation: str, pos: str, contexts: tuple[str, ...]) -> str:
+        flags = "".join(f";lx:context lx:{name}" for name in contexts)
+        tag = f';lx:pos "{pos}"' if pos else ""
+        return f"a lx:Rule;lx:resource {self._resource};lx:relation lx:{relation}{flags}{tag}"
+
+    def _new_term(self, term: str, lang: str, out: list[str]) -> tuple[str, str]:
+        node = f"<{term_iri(term, lang)}>"
+        key = "" if term.lower() == term else f";lx:key {_text(term.lower())}@{lang}"
+        out.append(
+            f"{node} a lx:Term;rdfs:label {_text(term)}@{lang};void:inDataset {self._resource}{key}.\n"
+        )
+        self._terms[term, lang] = known = node, slug(term)
+        return known
+
+    def _evidence(self, rule: Rule, out: list[str]) -> str:
+        parts = [f";lx:usage {_text(label)}" for label in rule.usage]
+        for pair in rule.senses:
+            left, right = self._sense(pair.lhs), self._sense(pair.rhs)
+            node = f"<{SENSE_PAIR}{self._name}:{left}:{right}>"
+            if node not in self._pairs:
+                self._pairs.add(node)
+                out.append(f"{node} lx:lhsSense <{SENSE}{left}>;lx:rhsSense <{SENSE}{right}>.\n")
+            parts.append(f";lx:senses {node}")
+        if rule.sense_sensitive:
+            parts.append(";lx:senseSensitive true")
+        if rule.offensive:
+            parts.append(";lx:offensive true")
+        return "".join(parts)
+
+    def rules(self, rules: Iterable[Rule]) -> str:
+        """The statements for some rated rules."""
+        out: list[str] = []
+        terms = self._terms
+        for rule in rules:
+            lang = rule.lang
+            lhs, left = terms.get((rule.lhs, lang)) or self._new_term(rule.lhs, lang, out)
+            rhs, right = terms.get((rule.rhs, lang)) or self._new_term(rule.rhs, lang, out)
+            score = "" if rule.score is None else f';lx:score "{rule.score!r}"^^xsd:double'
+            evidence = self._evidence(rule, out) if rule.senses or rule.usage or rule.offensive else ""
+            out.append(
+                f"<{RULE}{self._name}:{lang}:{rule.pos}:{rule.relation}:{left}:{right}> "
+                f"{self._kind(rule.relation, rule.pos, rule.contexts)};lx:lhs {lhs};lx:rhs {rhs};"
+                f"lx:prior {_decimal(rule.prior)};lx:weight {_decimal(rule.weight)}{score}{evidence};"
+                f"lx:record {_text(_encode(rule).decode())}.\n"
+            )
+        return "".join(out)
+
+    def glosses(self, glosses: Iterable[tuple[str, str]]) -> Iterator[str]:
+        """The statements that define senses."""
+        for sense, gloss in glosses:
+            yield f"<{SENSE}{slug(sense)}> skos:definition {_text(gloss)};void:inDataset {self._resource}.\n"
+
+
+def describe(resource: Resource) -> str:
+    """The statements about a resource: VoID for what it holds and PROV for how it was made."""
+    node = resource_node(resource.name)
+    making = f"{node[:-1]}:activity>"
+    texts = {
+        "rdfs:label": resource.name,
+        "dct:title": resource.title,
+        "owl:versionInfo": resource.version,
+        "dct:rights": resource.licence,
+        "dct:bibliographicCitation": resource.citation,
+        "dct:source": resource.origin,
+        "dct:identifier": resource.digest,
+        "lx:description": _encode(resource).decode(),
+    }
+    facts = [f"{name} {_text(text)}" for name, text in texts.items() if text]
+    facts += [f"dct:language {_text(lang)}" for lang in resource.langs]
+    facts += [f"prov:wasDerivedFrom {resource_node(name)}" for name in resource.derived_from]
+    facts += [f"void:entities {resource.size}", f"lx:rebuilt {str(resource.rebuilt).lower()}"]
+    steps = [f"rdfs:label {_text(resource.method)}"]
+    steps += [f"prov:endedAtTime {_text(resource.loaded_at)}^^xsd:dateTime"] if resource.loaded_at else []
+    steps += [f"rdfs:comment {_text(f'{name}={value}')}" for name, value in resource.parameters.items()]
+    facts += [f"lx:topK {resource.top_k}"] if resource.top_k else []
+    facts += [f"lx:onlyRhs {_text(term)}" for term in resource.only_rhs or ()]
+    subsets = "".join(
+        f"{node} void:subset {node[:-1]}:{name}>.\n"
+        f"{node[:-1]}:{name}> a void:Dataset;lx:ofRelation lx:{name};void:entities {count}.\n"
+        for name, count in resource.relations.items()
+    )
+    return (
+        f"{node} a lx:Resource, void:Dataset, prov:Entity;prov:wasGeneratedBy {making};{';'.join(facts)}.\n"
+        f"{making} a prov:Activity;{';'.join(steps)}.\n{subsets}"
+    )

@@ -1,0 +1,62 @@
+"""Checking stored rules against the SHACL shapes."""
+
+import random
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pyoxigraph as ox
+import pyshacl
+import rdflib
+from rdflib.namespace import SH
+
+from ..ontology.shapes import shapes_turtle
+from ..ontology.vocabulary import RESOURCE, expand, slug
+from ..progress import Progress
+from ..queries.binding import bind
+from .resource import Resource
+from .store import N_TRIPLES, SPARQL_JSON, Store
+
+_BATCH = 500
+_TIMEOUT = 600.0
+
+
+class Validation(NamedTuple):
+    """The result for one resource: how many of its rules were checked, and what is wrong."""
+
+    resource: str
+    rules: int
+    checked: int
+    problems: list[str]
+
+
+def validate(store: Store, resource: Resource, sample: int | None, progress: Progress) -> Validation:
+    """Count a resource's rules, and check them all or a seeded sample, with the terms and senses they name."""
+    node = ox.NamedNode(RESOURCE + slug(resource.name))
+    rows = store.select(bind("members", property=ox.NamedNode(expand("lx:resource")), resource=node))
+    rules = sorted(row["node"].value for row in rows)
+    problems = []
+    if len(rules) != resource.size:
+        problems.append(f"The store has {len(rules):,} rules, and the description says {resource.size:,}.")
+    chosen = rules if sample is None or sample >= len(rules) else random.Random(0).sample(rules, sample)
+    shapes = rdflib.Graph().parse(data=shapes_turtle(), format="turtle")
+    with progress.task(f"Validating {resource.name}", len(chosen), "rules") as advance:
+        for start in range(0, len(chosen), _BATCH):
+            batch = chosen[start : start + _BATCH]
+            problems += violations(_around(store, batch, node), shapes)
+            advance(len(batch))
+    return Validation(resource.name, len(rules), len(chosen), list(dict.fromkeys(problems)))
+
+
+def _around(store: Store, rules: Sequence[str], resource: ox.NamedNode) -> rdflib.Graph:
+    query = bind("neighbourhood", rules=[ox.NamedNode(rule) for rule in rules], resource=resource)
+    return rdflib.Graph().parse(data=store.answer(query, _TIMEOUT, SPARQL_JSON, N_TRIPLES).body, format="nt")
+
+
+def violations(data: rdflib.Graph, shapes: rdflib.Graph) -> Iterator[str]:
+    """A line for each way in which `data` breaks the shapes."""
+    _, report, _ = pyshacl.validate(data, shacl_graph=shapes, inplace=True)
+    for result in report.objects(None, SH.result):
+        node, path, message = (
+            report.value(result, part) for part in (SH.focusNode, SH.resultPath, SH.resultMessage)
+        )
+        yield f"{node} {path}: {message}"

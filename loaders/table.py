@@ -1,0 +1,102 @@
+"""A user's own rules, one to a row."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from ..errors import InputError
+from ..kg.resource import Provenance, Source
+from ..kg.rule import DEFAULT_CONTEXTS, UNRATED, Rule, SensePair, normal_lang, normal_term
+from ..kg.tabular import NO_CONTEXT
+from ..ontology.relations import context_named, pos_named, relation_named
+from ..text.tables import Row, read_table
+from .base import Columns, Encoding, LoadEnv
+
+_OPTIONAL = ("relation", "context", "prior", "score", "pos", "lang", "weight", "offensive", "evidence")
+_ALIASES = {"context": ["contexts"], "lang": ["language"], "pos": ["part of speech"], "score": ["count"]}
+
+
+class _Evidence(msgspec.Struct):
+    senses: tuple[SensePair, ...] = ()
+    usage: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    via: tuple[str, ...] = ()
+
+
+def load(
+    path: Path,
+    *,
+    env: LoadEnv,
+    relation: Annotated[str, "The relation of rows that name none."] = "untyped",
+    columns: Columns = None,
+    column: Annotated[
+        list[str] | None, "Read a column under another name, as in lhs=hyponym. Repeatable."
+    ] = None,
+    delimiter: Annotated[str | None, "The separator, if it is not a comma, tab, semicolon or bar."] = None,
+    encoding: Encoding = None,
+) -> Source:
+    """A CSV, TSV, JSON Lines or XLSX table with lhs and rhs, and optionally relation, context, prior, score and pos."""
+    if unpaired := [item for item in column or () if "=" not in item]:
+        raise InputError(f"Write --column as OURS=THEIRS, such as lhs=hyponym, and not as {unpaired[0]!r}.")
+    rows = read_table(
+        path,
+        ["lhs", "rhs"],
+        _OPTIONAL,
+        columns=columns.split(",") if columns else None,
+        rename={ours.strip(): theirs for ours, _, theirs in (item.partition("=") for item in column or ())},
+        aliases=_ALIASES,
+        encoding=encoding,
+        delimiter=delimiter,
+    )
+    return Source(_rules(rows, relation_named(relation), env.lang), Provenance(origin=path.name))
+
+
+def _rules(rows: Iterator[Row], default_relation: str, default_lang: str) -> Iterator[Rule]:
+    @cache
+    def kind(relation: str, pos: str, lang: str, context: str) -> tuple[str, str, str, tuple[str, ...]]:
+        flags = re.findall(r"\w+", context)
+        return (
+            relation_named(relation) if relation else default_relation,
+            pos and pos_named(pos),
+            normal_lang(lang) if lang else default_lang,
+            () if context.lower() == NO_CONTEXT else tuple(map(context_named, flags)) or DEFAULT_CONTEXTS,
+        )
+
+    for row in rows:
+        try:
+            lhs, rhs = normal_term(row["lhs"]), normal_term(row["rhs"])
+            fields = kind(row["relation"], row["pos"], row["lang"], row["context"])
+        except InputError as error:
+            raise row.error(str(error)) from None
+        if not lhs or not rhs:
+            raise row.error(f"{'rhs' if lhs else 'lhs'} is empty. Fill it in, or remove the row.")
+        rule = Rule(lhs, rhs, *fields, _share(row, "prior"), _share(row, "weight"), score=row.number("score"))
+        if row["evidence"].startswith("{") or row["offensive"]:
+            rule = _with_evidence(rule, row)
+        yield rule
+
+
+def _share(row: Row, name: str) -> float:
+    value = row.number(name)
+    if value is not None and not 0 <= value <= 1:
+        raise row.error(
+            f"the {name} {row[name]} is not between 0 and 1. "
+            f"If the column holds counts or other scores, read it as such with --column score={name}."
+        )
+    return UNRATED if value is None else value
+
+
+def _with_evidence(rule: Rule, row: Row) -> Rule:
+    try:
+        evidence = msgspec.json.decode(
+            row["evidence"] if row["evidence"].startswith("{") else "{}", type=_Evidence
+        )
+    except msgspec.DecodeError as error:
+        raise row.error(f"the evidence is not as lexent exports it: {error}.") from None
+    return msgspec.structs.replace(
+        rule, offensive=bool(row.flag("offensive")), **msgspec.structs.asdict(evidence)
+    )

@@ -1,0 +1,67 @@
+"""SPARQL text as tokens nested by their brackets: enough to tell code from text and to move patterns."""
+
+import re
+from typing import NamedTuple
+
+from ..errors import InputError
+
+MAX_NESTING = 100
+
+_NAME = r"(?:[\w\-%\u00b7\u0300-\u036f]|\\.)"
+_TOKEN = re.compile(
+    r"(?P<space>\s+|#[^\r\n]*)"
+    r"|(?P<iri><[^<>\"{}|^`\x00-\x20]*>)"
+    r"|(?P<literal>(?:\"\"\"(?:\\.|[^\\])*?\"\"\"|'''(?:\\.|[^\\])*?'''"
+    r"|\"(?:\\.|[^\\\"\r\n])*\"|'(?:\\.|[^\\'\r\n])*')(?:@[a-zA-Z0-9-]+)?)"
+    r"|(?P<variable>[?$][\w\u00b7\u0300-\u036f]+)"
+    rf"|(?P<name>(?:[^\W\d][\w.\-]{{0,200}})?:(?:(?:{_NAME}|:)(?:\.*(?:{_NAME}|:))*)?)"
+    r"|(?P<number>[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:\.?[eE][+-]?\d+)?)"
+    r"|(?P<word>\w+)"
+    r"|(?P<mark>\^\^|&&|\|\||[!<>]=|<<|>>|.)",
+    re.DOTALL,
+)
+_CLOSING = {"{": "}", "(": ")", "[": "]"}
+
+
+class Token(NamedTuple):
+    """A token. A bracket's `kind` is the opening mark, and `inside` is what it encloses."""
+
+    kind: str
+    text: str = ""
+    inside: tuple["Token", ...] = ()
+
+    @property
+    def keyword(self) -> str:
+        """A word in upper case, or a mark; empty for other tokens."""
+        return self.text.upper() if self.kind in ("word", "mark") else ""
+
+    def leaves(self) -> list["Token"]:
+        return [leaf for token in self.inside for leaf in token.leaves()] if self.kind in _CLOSING else [self]
+
+    def __str__(self) -> str:
+        if self.kind in _CLOSING:
+            return f"{self.kind} {' '.join(map(str, self.inside))} {_CLOSING[self.kind]}"
+        return self.text
+
+
+def tokenise(query: str) -> list[Token]:
+    """The tokens of a query. A bracket that is never closed takes in the rest."""
+    stack: list[tuple[str, list[Token]]] = [("", [])]
+
+    def close() -> None:
+        opening, inside = stack.pop()
+        stack[-1][1].append(Token(opening, inside=tuple(inside)))
+
+    for match in _TOKEN.finditer(query):
+        kind, text = match.lastgroup or "", match[0]
+        if text in _CLOSING:
+            stack.append((text, []))
+            if len(stack) > MAX_NESTING:
+                raise InputError(f"The query nests brackets deeper than the limit of {MAX_NESTING}.")
+        elif text == _CLOSING.get(stack[-1][0]):
+            close()
+        elif kind != "space":
+            stack[-1][1].append(Token(kind, text))
+    while len(stack) > 1:
+        close()
+    return stack[0][1]
