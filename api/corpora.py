@@ -104,6 +104,7 @@ class Corpora:
                 progress=progress,
             ),
         )
+        self._open.pop(name, None)
         corpus = self.get(name)
         if not corpus.analyzer.has_dictionary:
             progress.note(f"lexent has no lemmas for the language {lang!r}, so words match only as written.")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tantivy import Index
 
 from ..errors import InputError, NotFoundError
-from .corpus_files import ARRAYS, INDEX, STRINGS, CorpusInfo
+from .corpus_files import ARRAYS, INDEX, STRINGS, CorpusInfo, damaged
 from .lemmas import Analyzer
 from .terms import Term
 
@@ -128,7 +128,10 @@ class Corpus:
         return Matcher(self, self._index)
 
     def _lines(self, name: str) -> list[str]:
-        return self._strings[name][:-1].decode().split("\n")
+        lines = self._strings[name][:-1].decode(errors="replace").split("\n")
+        if len(lines) != (self.info.lemmas if name == "lemmas" else len(self.form_lemmas)):
+            raise damaged(self.name, f"the file {name} has the wrong size")
+        return lines
 
     def _string(self, name: str, number: int) -> str:
         offsets = self._arrays[f"{name}_offsets"]

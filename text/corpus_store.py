@@ -4,6 +4,7 @@
 is written aside, and becomes current when that one file is swapped.
 """
 
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,8 @@ from .corpus_files import FORMAT_VERSION, MANIFEST, CorpusInfo, damaged, read_in
 
 if TYPE_CHECKING:
     from .corpus import Corpus
+
+_OURS = re.compile(r"(parses-)?[0-9a-f]{16}|\.draft-.*")
 
 
 class CorpusStore:
@@ -63,7 +66,7 @@ class CorpusStore:
             with suppress(OSError, ValueError, KeyError, TypeError):
                 version = msgspec.json.decode((home / MANIFEST).read_bytes())["version"]
                 check_version(f"The corpus {name!r}", version, FORMAT_VERSION)
-            draft = home / "draft"
+            draft = home / ".draft-build"
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
             info = write(draft)
@@ -115,12 +118,13 @@ class CorpusStore:
     def _litter(self, home: Path) -> list[Path]:
         try:
             info = read_info(home / MANIFEST, home.name)
+            kept = {build_name(info), parses_name(info)}
         except FileNotFoundError:
-            return [home]
+            kept = set()
         except StorageError:
             return []
-        kept = (MANIFEST, build_name(info), parses_name(info))
-        return [path for path in home.glob("*") if path.name not in kept]
+        # A workspace may be a project's folder, with the user's own files under corpora/.
+        return [path for path in home.glob("*") if _OURS.fullmatch(path.name) and path.name not in kept]
 
     def _tidy(self, home: Path) -> None:
         # Windows cannot delete what a reader has mapped. A later sweep will.
@@ -129,6 +133,8 @@ class CorpusStore:
                 shutil.rmtree(path, ignore_errors=True)
             else:
                 path.unlink(missing_ok=True)
+        with suppress(OSError):
+            home.rmdir()
 
 
 def build_name(info: CorpusInfo) -> str:

@@ -98,7 +98,14 @@ def read_documents(path: Path, name: str, reading: Reading) -> Iterator[Document
     """Stream the documents of one file. Tables are told by their suffix, and TREC SGML by its first tag."""
     name = name.encode(errors="replace").decode()
     if plain_suffix(path) in _TABLES or reading.columns or reading.text_column:
-        yield from _rows(path, name, reading)
+        try:
+            yield from _rows(path, name, reading)
+        except InputError as error:
+            if "no column named 'text'" not in str(error) and "no key 'text'" not in str(error):
+                raise
+            raise InputError(
+                f"{error} If the text goes by another name, give it with --text-column."
+            ) from None
         return
     with open_text(path, reading.encoding) as file:
         blocks = _blocks(file, path, reading.encoding)

@@ -115,7 +115,7 @@ class Analyzer:
         lang = self._dictionary_lang
         if lang is None or not self._strategy().is_dictionary_member(word, lang):
             return False
-        # It also lists some misspellings, such as mexican for Mexican.
+        # It also lists some misspellings, such as american for American.
         return (self._strategy().get_lemma(word, lang) or word)[0].isupper() == word[0].isupper()
 
     @cached_property

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -56,12 +55,11 @@ class Matcher:
         if not most:
             return np.empty(0, np.int64)
         ids = self._search([query for part in parts for query in part.queries], most)
-        overlap = any(a.lemmas & b.lemmas for a, b in combinations(parts, 2))
-        unsure = [part for part in parts if overlap or not part.exact]
-        if not unsure or not len(ids):
-            return ids
-        batches = (ids[at : at + _BATCH] for at in range(0, len(ids), _BATCH))
-        return np.concatenate([self._check(batch, unsure, overlap) for batch in batches])
+        for group in _rivals(parts):
+            if len(ids) and (len(group) > 1 or not group[0].exact):
+                batches = (ids[at : at + _BATCH] for at in range(0, len(ids), _BATCH))
+                ids = np.concatenate([self._check(batch, group) for batch in batches])
+        return ids
 
     def _search(self, queries: list[Query], most: int) -> Ids:
         query = Query.boolean_query([(Occur.Must, query) for query in queries])
@@ -109,7 +107,8 @@ class Matcher:
         most = min(sizes, default=0)
         return _Part(term, forms, doubtful, frozenset(lemmas), queries, most, exact and not doubtful)
 
-    def _check(self, ids: Ids, parts: list[_Part], overlap: bool) -> Ids:
+    def _check(self, ids: Ids, parts: list[_Part]) -> Ids:
+        """Those of `ids` in which every part has tokens of its own."""
         offsets = self._corpus.offsets
         starts = offsets[ids]
         lengths = offsets[ids + 1] - starts
@@ -123,18 +122,13 @@ class Matcher:
             rows = np.searchsorted(ends, places, "right")
             keep &= np.bincount(rows, minlength=len(ids)).astype(bool)
             found.append((places, rows, len(part.forms)))
-        if overlap:
-            # A part with more places than the others can block needs no more to choose from.
-            enough = sum(width for _, _, width in found) * max(width for _, _, width in found)
+        if len(parts) > 1:
             for row in np.flatnonzero(keep).tolist():
-                choices = [
-                    [
-                        range(at, at + width)
-                        for at in places[slice(*rows.searchsorted([row, row + 1]))][:enough]
-                    ]
-                    for places, rows, width in found
-                ]
-                keep[row] = fit_apart(sorted(choices, key=len))
+                choices = []
+                for places, rows, width in found:
+                    first, last = rows.searchsorted([row, row + 1])
+                    choices.append(tuple(range(at, at + width) for at in places[first:last].tolist()))
+                keep[row] = fit_apart(choices)
         return ids[keep]
 
     def _places(self, part: _Part, tokens: Ids, forms: NDArray[np.int32], ends: Ids) -> Ids:
@@ -157,6 +151,20 @@ class Matcher:
         before = "" if gaps[token] else forms[form_ids[token - 1]]
         after = "" if token + 1 == len(gaps) or gaps[token + 1] else forms[form_ids[token + 1]]
         return term.stands_out(before, forms[form_ids[token]], Gap(gaps[token]), after)
+
+
+def _rivals(parts: list[_Part]) -> list[list[_Part]]:
+    """The parts in groups, such that parts of different groups never want the same token."""
+    groups: list[list[_Part]] = []
+    for part in parts:
+        apart, joined = [], [part]
+        for group in groups:
+            if any(part.lemmas & other.lemmas for other in group):
+                joined += group
+            else:
+                apart.append(group)
+        groups = [*apart, joined]
+    return groups
 
 
 def _among(values: NDArray[np.int32], few: list[int]) -> NDArray[np.bool_]:

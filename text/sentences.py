@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 Unit = Literal["sentence", "line", "document"]
@@ -11,7 +12,7 @@ UNITS: tuple[Unit, ...] = ("sentence", "line", "document")
 MAX_SENTENCE = 2000
 """A longer run of text with no sentence end is cut at spaces into pieces of this many characters."""
 
-_WIDEST_WRAP = 135
+_NARROWEST_WRAP, _WIDEST_WRAP = 55, 135
 _ENDS = (".", "!", "?", "…", "。", "！", "？")
 _CLOSERS = "\"'”’»)]"
 _ANY_END = re.compile(r"[.!?…][\"'”’»)\]]?(?: |$)")
@@ -94,12 +95,17 @@ def _passages(lines: list[str]) -> Iterator[tuple[int, str]]:
 
 
 def _is_wrapped(block: list[str]) -> bool:
-    """Prose has sentence ends, but few of its lines end with one. A list of sentences has all or none."""
-    if len(block) < 2 or max(map(len, block)) > _WIDEST_WRAP:
+    """Whether these lines are prose broken at a margin, rather than a list of sentences or headlines."""
+    if len(block) < 2 or (width := max(map(len, block))) > _WIDEST_WRAP:
         return False
-    if 2 * sum(map(ends_sentence, block[:-1])) > len(block) - 1:
+    broken = [(line, following) for line, following in pairwise(block) if not ends_sentence(line)]
+    has_ends = 10 * sum(1 for line in block if _ANY_END.search(line)) >= len(block) or block[-1][-1] in ",;:"
+    if 2 * len(broken) < len(block) - 1 or not has_ends:
         return False
-    return 10 * sum(1 for line in block if _ANY_END.search(line)) >= len(block) or block[-1][-1] in ",;:"
+    # The first line may be a heading.
+    reach_margin = 3 * sum(len(line) < 0.6 * width for line, _ in broken[1:]) <= len(broken)
+    run_on = 4 * sum(not following[:2].istitle() for _, following in broken) >= len(broken)
+    return reach_margin and (run_on or (len(broken) < 3 and width >= _NARROWEST_WRAP))
 
 
 def _unwrapped(block: list[str], start: int) -> Iterator[tuple[int, str]]:

@@ -1,5 +1,6 @@
 """When a term occurs in a text: the lemma, phrase and case rules, word by word."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -89,8 +90,18 @@ def _word(token: Token, analyzer: Analyzer) -> Word:
     return Word(token.text, folded, frozenset(lemmas), token.gap, capitals)
 
 
-def fit_apart(places: Sequence[Sequence[range]], taken: frozenset[int] = frozenset()) -> bool:
-    """Whether each part can have one of its places with no token shared."""
-    if not places:
-        return True
-    return any(taken.isdisjoint(place) and fit_apart(places[1:], taken.union(place)) for place in places[0])
+def fit_apart(parts: Sequence[tuple[range, ...]]) -> bool:
+    """Whether each part can have one of its places, which are in order, with no token shared."""
+    # Going left to right, only the earliest end matters for each choice of parts already placed. Equal
+    # parts are counted rather than told apart.
+    needed = Counter(parts)
+    ends = {tuple(needed.values()): 0}
+    for _ in parts:
+        following: dict[tuple[int, ...], int] = {}
+        for left, end in ends.items():
+            for kind, places in enumerate(needed):
+                if left[kind] and (place := next((p for p in places if p.start >= end), None)):
+                    rest = (*left[:kind], left[kind] - 1, *left[kind + 1 :])
+                    following[rest] = min(place.stop, following.get(rest, place.stop))
+        ends = following
+    return bool(ends)

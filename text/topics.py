@@ -21,7 +21,7 @@ def read_topics(path: StrPath, encoding: str | None = None, lang: str = "en") ->
     """The distinct hypotheses of a file, in order. Blank lines and lines that start with `#` are skipped.
 
     Capitals that only mark a title or the start of a line are dropped, since a capital in a term must be
-    matched by one in the text: `Mexican Air Pollution` is read as `Mexican air pollution`.
+    matched by one in the text: `Air Pollution In Paris` is read as `air pollution in Paris`.
     """
     lines = list(islice(read_lines(path, encoding), MAX_LINES + 1))
     if len(lines) > MAX_LINES:
