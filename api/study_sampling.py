@@ -1,0 +1,86 @@
+"""The options of a study, checked and turned into its design."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import TYPE_CHECKING, Required, TypedDict, Unpack
+
+from ..errors import InputError
+from ..evaluation.retrieval import Arm, Check
+from ..evaluation.sample import Design
+from ..kg.rule import normal_term
+from ..kg.selection import Selection
+from ..text.files import StrPath
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
+
+SUGGESTED_HYPOTHESES = 25
+
+
+class SampleOptions(TypedDict, total=False):
+    """What a study is made of.
+
+    Attributes:
+        hypotheses: A file of lines or TREC topics, or a list. By default, the corpus's own compounds.
+        resources: One selection or several, each a row of the report.
+        checks: More rows, by name: a selection, and a test of which of its applications to keep.
+        per_rule: The most texts to sample for each rule. 10 by default.
+        budget: The most items to judge.
+        encoding: That of the file of hypotheses.
+    """
+
+    corpus: Required[str]
+    hypotheses: StrPath | Iterable[str] | None
+    resources: str | Selection | Iterable[str | Selection]
+    checks: Mapping[str, tuple[str | Selection, Check]]
+    per_rule: int
+    budget: int | None
+    seed: int
+    encoding: str | None
+
+
+def design_of(
+    workspace: "Workspace", stored: Design | None, lang: str | None, /, **options: Unpack[SampleOptions]
+) -> tuple[Design, list[Arm]]:
+    """The design that the options describe. With a `stored` one and its language, the corpus may be gone."""
+    if unknown := options.keys() - SampleOptions.__annotations__:
+        raise InputError.unknown("option", min(unknown), SampleOptions.__annotations__)
+    chosen = options.get("resources", ())
+    selections = map(Selection.parse, [chosen] if isinstance(chosen, str | Selection) else chosen)
+    arms = {str(selection): Arm(str(selection), selection) for selection in selections}
+    for name, (selection, check) in options.get("checks", {}).items():
+        if not name or name in arms:
+            raise InputError(f"A checked row needs a name of its own, not {name!r}.")
+        arms[name] = Arm(name, Selection.parse(selection), check)
+
+    corpus, given = options["corpus"], options.get("hypotheses")
+    known = stored is not None and stored.corpus == corpus
+    hypotheses: Iterable[str]
+    if isinstance(given, str | PathLike):
+        from ..text.topics import read_topics
+
+        lang = lang if known and lang else workspace.corpus.get(corpus).lang
+        hypotheses = read_topics(given, options.get("encoding"), lang)
+    elif given is not None:
+        hypotheses = given
+    else:
+        hypotheses = stored.hypotheses if stored and known else _suggested(workspace, corpus)
+    design = Design(
+        corpus=corpus,
+        hypotheses=tuple(dict.fromkeys(map(normal_term, hypotheses))),
+        resources=tuple(arms),
+        per_rule=options.get("per_rule", 10),
+        budget=options.get("budget"),
+        seed=options.get("seed", 0),
+    )
+    return design, list(arms.values())
+
+
+def _suggested(workspace: "Workspace", corpus: str) -> list[str]:
+    from ..text.compounds import suggest_compounds
+
+    compounds = suggest_compounds(workspace.corpus.get(corpus), SUGGESTED_HYPOTHESES)
+    if not compounds:
+        raise InputError(f"The corpus {corpus!r} repeats no compound to use. Name a file with --hypotheses.")
+    workspace.progress.note(f"Hypotheses from the corpus's own compounds: {', '.join(compounds)}.")
+    return compounds

@@ -1,0 +1,126 @@
+"""The options that the `eval` commands share."""
+
+import os
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import InputError
+from ..progress import Progress
+from .common import Format, emit
+
+if TYPE_CHECKING:
+    from ..evaluation.judging import Judge
+
+_SAMPLING, _JUDGE = "Sampling", "Model judge"
+
+StudyName = Annotated[str, typer.Argument(help="The study's name in the workspace.", metavar="STUDY")]
+Columns = Annotated[str | None, typer.Option(help="The columns, in order, of a table with no header.")]
+MinTrust = Annotated[
+    float, typer.Option(help="Leave out annotators who get less than this share of gold items right.")
+]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same sample and order.")]
+
+CorpusName = Annotated[
+    str, typer.Option(help="The corpus to retrieve texts from.", rich_help_panel=_SAMPLING)
+]
+Hypotheses = Annotated[
+    Path | None,
+    typer.Option(
+        help="One a line, or TREC topics. Default: the corpus's own compounds.", rich_help_panel=_SAMPLING
+    ),
+]
+Resources = Annotated[
+    list[str],
+    typer.Option(
+        "--resource", help="A resource or selection, such as wn-d. Repeat it.", rich_help_panel=_SAMPLING
+    ),
+]
+PerRule = Annotated[
+    int, typer.Option(help="The most texts to sample for each rule.", rich_help_panel=_SAMPLING)
+]
+Budget = Annotated[int | None, typer.Option(help="The most items to judge.", rich_help_panel=_SAMPLING)]
+DryRun = Annotated[
+    bool,
+    typer.Option("--dry-run", help="Show coverage and cost, and store nothing.", rich_help_panel=_SAMPLING),
+]
+Resample = Annotated[
+    bool,
+    typer.Option(
+        "--resample", help="Draw an existing study again, keeping its answers.", rich_help_panel=_SAMPLING
+    ),
+]
+
+Model = Annotated[
+    str | None,
+    typer.Option(
+        help="A Hugging Face entailment model or its folder; with --api-url, a chat model.",
+        rich_help_panel=_JUDGE,
+    ),
+]
+Template = Annotated[
+    str | None, typer.Option(help="A sentence with {} for the phrase.", rich_help_panel=_JUDGE)
+]
+Threshold = Annotated[
+    float | None, typer.Option(help="The least score that is a yes.", rich_help_panel=_JUDGE)
+]
+ApiUrl = Annotated[
+    str | None,
+    typer.Option(
+        help="An OpenAI-compatible endpoint to send the texts to. Key: LEXENT_JUDGE_API_KEY.",
+        rich_help_panel=_JUDGE,
+    ),
+]
+Timeout = Annotated[float, typer.Option(help="Seconds to wait for the endpoint.", rich_help_panel=_JUDGE)]
+Retries = Annotated[int, typer.Option(help="Further tries of a failed request.", rich_help_panel=_JUDGE)]
+Workers = Annotated[int, typer.Option(help="Requests to send at once.", rich_help_panel=_JUDGE)]
+
+
+class TaskName(StrEnum):
+    """What people label."""
+
+    applications = "applications"
+    rules = "rules"
+    generality = "generality"
+
+
+TaskOption = Annotated[
+    TaskName | None, typer.Option(case_sensitive=False, help="What to label. Default: the study's main task.")
+]
+
+
+def column_names(columns: str | None) -> list[str] | None:
+    """The names in a `--columns` option."""
+    return columns.split(",") if columns else None
+
+
+def chosen_judge(
+    model: str | None,
+    template: str | None,
+    threshold: float | None,
+    api_url: str | None,
+    timeout: float,
+    retries: int,
+    workers: int,
+    progress: Progress,
+) -> "Judge":
+    """The judge that the options describe."""
+    if api_url is None:
+        from ..evaluation.model_judge import ModelJudge
+
+        return ModelJudge.of(model, template, threshold, progress)
+    from ..evaluation.endpoint_judge import EndpointJudge
+
+    if model is None or template is not None or threshold is not None:
+        raise InputError("--api-url needs --model, and takes no --template or --threshold.")
+    return EndpointJudge(api_url, model, os.environ.get("LEXENT_JUDGE_API_KEY"), timeout, retries, workers)
+
+
+def emit_structs(structs: Iterable[object], format: Format) -> None:
+    """Print the API's results, one a row."""
+    import msgspec
+
+    emit(map(msgspec.to_builtins, structs), format)

@@ -1,0 +1,76 @@
+"""From a design to a sample, and what judging it will cost."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from .. import __version__
+from ..progress import SILENT, Progress
+from .hypotheses import parse_hypotheses
+from .judging import question_range
+from .retrieval import Arm, retrieve
+from .sample import BASELINE, Coverage, Design, Origin, Sample
+from .sampling import draw
+from .tasks import Item
+
+if TYPE_CHECKING:
+    from ..kg.graph import RuleGraph
+    from ..text.corpus import Corpus
+
+
+class Plan(msgspec.Struct, frozen=True):
+    """What a sample covers, and what judging it takes.
+
+    Attributes:
+        questions: The fewest and the most distinct questions, by how many first answers are a yes.
+        without_baseline: The hypotheses that no text holds, for which any yield is a recall-share of 1.
+    """
+
+    design: Design
+    coverage: list[Coverage]
+    items: int
+    questions: tuple[int, int]
+    without_baseline: list[str]
+
+    @classmethod
+    def of(cls, sample: Sample, items: Sequence[Item]) -> "Plan":
+        """The plan of a drawn sample."""
+        return cls(
+            sample.design,
+            [Coverage.of(sample, row) for row in (*sample.design.resources, BASELINE)],
+            len(items),
+            question_range(items),
+            [cell.hypothesis for cell in sample.of(BASELINE) if not cell.texts],
+        )
+
+
+def origin_of(graph: "RuleGraph", corpus: "Corpus", arms: Sequence[Arm]) -> Origin:
+    """The corpus and the resources as they are now."""
+    resources = {arm.name: graph.resource(arm.selection.resource) for arm in arms}
+    return Origin(
+        corpus_digest=corpus.digest,
+        corpus_size=len(corpus),
+        lang=corpus.lang,
+        resources=resources,
+        lexent=__version__,
+    )
+
+
+def make_sample(
+    graph: "RuleGraph", corpus: "Corpus", design: Design, arms: Sequence[Arm], progress: Progress = SILENT
+) -> tuple[Sample, list[Item]]:
+    """Run steps 1 to 3 and draw the texts, unless a resource was loaded without some of the rules needed."""
+    hypotheses = parse_hypotheses(design.hypotheses, corpus.analyzer)
+    origin = origin_of(graph, corpus, arms)
+    for arm in arms:
+        graph.require_coverage(
+            arm.selection, [word for hypothesis in hypotheses for word in hypothesis.elements]
+        )
+    populations = (
+        population
+        for hypothesis in progress.track(hypotheses, "Retrieving texts", len(hypotheses), "hypotheses", 1)
+        for population in retrieve(graph, corpus, hypothesis, arms)
+    )
+    cells, items = draw(populations, corpus.texts, design)
+    return Sample(design, origin, cells), items

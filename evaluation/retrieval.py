@@ -1,0 +1,115 @@
+"""Steps 1 to 3 of Mirkin et al.: fetch the rules, make intermediate hypotheses, retrieve their texts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kg.rule import Rule
+from ..kg.selection import Selection
+from .hypotheses import Hypothesis
+from .sample import BASELINE
+
+if TYPE_CHECKING:
+    from ..kg.graph import RuleGraph
+    from ..text.corpus import Corpus
+
+Ids = NDArray[np.int64]
+
+
+class Candidate(NamedTuple):
+    """A rule about to be applied to a text, on the way to a hypothesis."""
+
+    text: str
+    rule: Rule
+    hypothesis: str
+    intermediate: str
+
+
+Check = Callable[[Sequence[Candidate]], Sequence[bool]]
+"""Says which applications to keep. It is given all of one hypothesis's at once, so that it can batch."""
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A row of a study: a selection of rules, applied wherever they match or only where `check` agrees."""
+
+    name: str
+    selection: Selection
+    check: Check | None = None
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """The texts that one pair of terms retrieves for one hypothesis."""
+
+    intermediate: str
+    rules: tuple[Rule, ...]
+    rank: int
+    ids: Ids
+
+
+@dataclass(frozen=True)
+class Population:
+    """All that one row retrieves for one hypothesis. `rules` also counts the pairs that retrieve nothing."""
+
+    row: str
+    selection: str
+    hypothesis: str
+    rules: int
+    strata: Sequence[Retrieved]
+
+
+def retrieve(
+    graph: "RuleGraph", corpus: "Corpus", hypothesis: Hypothesis, arms: Sequence[Arm]
+) -> Iterator[Population]:
+    """The baseline's population for `hypothesis`, then each arm's."""
+    direct = Retrieved(hypothesis.text, (), 0, np.asarray(corpus.match(hypothesis.elements), dtype=np.int64))
+    yield Population(BASELINE, BASELINE, hypothesis.text, 0, [direct] if len(direct.ids) else [])
+
+    matched: dict[tuple[int, str], Ids] = {}
+    for arm in arms:
+        strata = []
+        for place, element in enumerate(hypothesis.elements):
+            rules = graph.rules(rhs=element, resource=arm.selection, lang=corpus.analyzer.lang)
+            for lhs, (rank, group) in _pairs(rules).items():
+                if (place, lhs) not in matched:
+                    ids = corpus.match(hypothesis.parts(place, lhs), without=hypothesis.elements)
+                    matched[place, lhs] = np.asarray(ids, dtype=np.int64)
+                intermediate = hypothesis.intermediate(place, lhs)
+                strata.append(Retrieved(intermediate, tuple(group), rank, matched[place, lhs]))
+        kept = _checked(strata, arm.check, corpus, hypothesis.text) if arm.check else strata
+        kept = [stratum for stratum in kept if len(stratum.ids)]
+        yield Population(arm.name, str(arm.selection), hypothesis.text, len(strata), kept)
+
+
+def _pairs(rules: Sequence[Rule]) -> dict[str, tuple[int, list[Rule]]]:
+    """The rules of one element by left side, each with the best rank that a `top` filter gives them."""
+    pairs: dict[str, tuple[int, list[Rule]]] = {}
+    ranks: dict[str, int] = {}
+    for rule in Selection(top=len(rules)).best(rules) if rules else ():
+        ranks[rule.rhs] = ranks.get(rule.rhs, 0) + 1
+        pairs.setdefault(rule.lhs, (ranks[rule.rhs], []))[1].append(rule)
+    return pairs
+
+
+def _checked(strata: Sequence[Retrieved], check: Check, corpus: "Corpus", hypothesis: str) -> list[Retrieved]:
+    """The strata less the texts on which `check` refuses every rule of the pair."""
+    ids = sorted({text for stratum in strata for text in stratum.ids.tolist()})
+    texts = dict(zip(ids, corpus.texts(ids), strict=True))
+    candidates = [
+        Candidate(texts[text], rule, hypothesis, stratum.intermediate)
+        for stratum in strata
+        for text in stratum.ids.tolist()
+        for rule in stratum.rules
+    ]
+    verdicts = iter(check(candidates) if candidates else ())
+    kept = []
+    for stratum in strata:
+        shape = len(stratum.ids), len(stratum.rules)
+        passed = np.array(list(islice(verdicts, shape[0] * shape[1])), dtype=bool).reshape(shape)
+        kept.append(replace(stratum, ids=stratum.ids[passed.any(axis=1)]))
+    return kept

@@ -1,0 +1,96 @@
+"""Annotation sheets: a table of items with a column for each question."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from ..errors import InputError
+from ..text.files import StrPath
+from ..text.tables import Row, read_table, write_table
+from .tasks import HYPOTHESIS, INTERMEDIATE, Answers, Item, Question, Task, applicable
+
+_NOT_PLAIN = re.compile("[^a-z]+")
+
+
+def write_sheet(path: StrPath, task: Task, rows: Iterable[tuple[Item, Answers]]) -> int:
+    """Write items with the answers that they have so far, and return how many there were."""
+    columns = ["item", *task.fields, *(question.name for question in task.questions)]
+    return write_table(path, columns, ({"item": i.id, **task.shown(i), **_cells(i, a)} for i, a in rows))
+
+
+def _cells(item: Item, answers: Answers) -> Answers:
+    if item.intermediate == item.hypothesis and answers:
+        return {INTERMEDIATE.name: answers[HYPOTHESIS.name], **answers}
+    return answers
+
+
+def read_sheet(
+    path: StrPath, task: Task, items: Mapping[str, Item], encoding: str | None = None
+) -> dict[str, Answers]:
+    """The answers in each row of a sheet, by item: none for a row left blank. Any bad cell is an error."""
+    found: dict[str, Answers] = {}
+    lines: dict[str, int] = {}
+    required = ["item", *(question.name for question in task.questions)]
+    for row in read_table(path, required, list(task.fields), encoding=encoding):
+        given = {q.name: answer for q in task.questions if (answer := choice(row, q.name, q))}
+        if not row["item"] and not given:
+            continue
+        item = items.get(row["item"].lower())
+        if item is None:
+            raise row.error(
+                f"the study has no item {row['item']!r} among its {task.name}. "
+                "Is this sheet from another study, or was the item column edited?"
+            )
+        _check_unmoved(row, task, item)
+        answers = _answers(row, item, given)
+        if answers and found.get(item.id) and found[item.id] != answers:
+            raise row.error(
+                f"item {item.id} has other answers on line {lines[item.id]}. Keep one of the rows."
+            )
+        if answers or item.id not in found:
+            found[item.id], lines[item.id] = answers, row.line
+    return found
+
+
+def has_answers(path: StrPath, task: Task) -> bool:
+    """Whether `path` may be a sheet for `task` with an answer filled in."""
+    names = [question.name for question in task.questions]
+    try:
+        return any(row[name] for row in read_table(path, names) for name in names)
+    except InputError as error:
+        # A file that is not UTF-8 cannot be shown to be free of answers.
+        return isinstance(error.__cause__, UnicodeError)
+
+
+def choice(row: Row, column: str, question: Question) -> str | None:
+    """The answer to `question` in a cell, or None if the cell is blank."""
+    if "yes" in question.choices:
+        flag = row.flag(column)
+        return None if flag is None else "yes" if flag else "no"
+    text = row[column].lower()
+    if text and text not in question.choices:
+        raise row.error(
+            f"{column} is {row[column]!r}. Write {', '.join(question.choices)}, or leave it blank."
+        )
+    return text or None
+
+
+def _answers(row: Row, item: Item, given: dict[str, str]) -> Answers:
+    if item.intermediate == item.hypothesis and given:
+        # No rule was applied, so both columns ask the same. A no in either stands.
+        return {HYPOTHESIS.name: "no" if "no" in given.values() else "yes"}
+    if list(given) == [HYPOTHESIS.name]:
+        raise row.error(
+            f"{HYPOTHESIS.name} is filled and {INTERMEDIATE.name} is blank. Fill it, or clear both."
+        )
+    return applicable(item, given)
+
+
+def _check_unmoved(row: Row, task: Task, item: Item) -> None:
+    """Catch a sheet in which some columns were sorted without the others, whatever else a spreadsheet did."""
+    for column, expected in task.shown(item).items():
+        letters = _NOT_PLAIN.sub("", row[column].lower())
+        if letters and not row[column].startswith("#") and letters != _NOT_PLAIN.sub("", expected.lower()):
+            raise row.error(
+                f"the {column} is not that of item {item.id}, which is {expected[:60]!r}. "
+                "Was it edited, or was one column sorted without the others?"
+            )

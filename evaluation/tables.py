@@ -1,0 +1,255 @@
+"""A report as tables, which every output format then draws in its own way."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from .agreement import Concord
+from .estimates import MEASURES
+from .labels import Source
+from .report import Report
+from .results import Measures
+from .tasks import RULE_KIND
+
+Row = dict[str, object]
+
+#: Mirkin et al.'s Table 1, on TREC with people's labels: precision and recall-share by resource.
+PAPER = {
+    "Snow": (0.56, 0.08),
+    "WordNet": (0.55, 0.24),
+    "XWN": (0.51, 0.09),
+    "WikiFS": (0.45, 0.07),
+    "CBC": (0.33, 0.09),
+    "Lin-dep": (0.28, 0.45),
+    "Lin-prox": (0.24, 0.36),
+}
+
+_KINDS = [f"{outcome}_{kind}" for outcome in ("invalid", "valid") for kind in RULE_KIND.choices]
+_PERCENTAGES = {
+    *MEASURES[:-1], *_KINDS, "lexical_precision", "labelled", "share", "relative_recall", "f1", "difference",
+    "agreement", "trust",
+}  # fmt: skip
+_HEADINGS = {"recall_share": "recall-share", "f1": "F1", "p_value": "p"}
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of plain values. The columns `X_low` and `X_high` hold the interval of the column `X`."""
+
+    name: str
+    title: str
+    rows: Sequence[Row]
+    note: str = ""
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that a reader sees."""
+        return [
+            column for column in (self.rows[0] if self.rows else ()) if not column.endswith(("_low", "_high"))
+        ]
+
+    @property
+    def headings(self) -> list[str]:
+        """The columns' names, for a reader."""
+        return [_HEADINGS.get(c, c.replace("_", " ")) + " %" * (c in _PERCENTAGES) for c in self.columns]
+
+    @property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers."""
+        return [not any(isinstance(row[c], str | bool) for row in self.rows) for c in self.columns]
+
+    @property
+    def cells(self) -> list[list[str]]:
+        """The rows, for a reader."""
+        return [[_shown(row, column) for column in self.columns] for row in self.rows]
+
+
+def _shown(row: Row, column: str) -> str:
+    value = row[column]
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, int | float):
+        return "–" if value is None else str(value)
+    if column in _PERCENTAGES:
+        low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
+        bounded = isinstance(low, float) and isinstance(high, float)
+        return f"{value * 100:z.1f}" + (f" [{low * 100:z.1f}, {high * 100:z.1f}]" if bounded else "")  # type: ignore[operator]
+    if column == "p_value":
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
+    return f"{value:z.2f}" if column in ("kappa", "alpha") else f"{value:,.0f}"
+
+
+def _named(report: Report, resource: str) -> str:
+    return f"{resource} (rebuilt)" if report.resources[resource].rebuilt else resource
+
+
+def _each(report: Report, rows: Callable[[str], Iterable[Row]]) -> list[Row]:
+    return [{"resource": _named(report, name), **row} for name in report.resources for row in rows(name)]
+
+
+def _plain(struct: msgspec.Struct) -> Row:
+    return dict(msgspec.to_builtins(struct))
+
+
+def _measures(measures: Measures, intervals: Mapping[str, tuple[float, float]] | None = None) -> Row:
+    row: Row = {}
+    for name, value in zip(MEASURES, msgspec.structs.astuple(measures), strict=False):
+        row[name] = value
+        if intervals is not None and name != "yield":
+            row[f"{name}_low"], row[f"{name}_high"] = intervals.get(name, (None, None))
+    return row
+
+
+def concord_rows(concords: Iterable[Concord]) -> list[Row]:
+    """Agreement figures as rows."""
+    return [_plain(concord) | {"judges": ", ".join(concord.judges)} for concord in concords]
+
+
+def tables(report: Report) -> dict[str, Table]:
+    """Every table of a report by name, the empty ones too."""
+    return {table.name: table for table in (*_results(report), *_analyses(report), *_quality(report))}
+
+
+def _results(report: Report) -> Iterator[Table]:
+    results = report.resources
+    yield Table(
+        "resources",
+        "Performance of the resources",
+        _each(report, lambda name: [_measures(results[name], results[name].intervals)]),
+        "Averages over hypotheses, with 95% bootstrap intervals. Yield is the estimated number of entailing "
+        "texts that the resource's rules add.",
+    )
+    yield Table(
+        "comparisons",
+        "Paired comparisons",
+        [
+            {
+                "first": _named(report, one.first),
+                "second": _named(report, one.second),
+                "measure": _HEADINGS.get(one.measure, one.measure.replace("_", " ")),
+                "difference": one.difference,
+                "difference_low": one.interval[0],
+                "difference_high": one.interval[1],
+                "p_value": one.p_value,
+                "hypotheses": one.hypotheses,
+            }
+            for one in report.comparisons
+        ],
+        "The first less the second, on the hypotheses that define both. The p-values are not adjusted for "
+        "the number of comparisons.",
+    )
+    yield Table(
+        "hypotheses",
+        "Each hypothesis",
+        _each(
+            report,
+            lambda name: ({"hypothesis": h, **_measures(m)} for h, m in results[name].hypotheses.items()),
+        ),
+        "A dash is an undefined value, which is left out of the average.",
+    )
+
+
+def _analyses(report: Report) -> Iterator[Table]:
+    analysis = report.analysis
+    caveat = " From the model's labels, uncorrected." if report.judging.labels is Source.corrected else ""
+
+    def kinds(name: str) -> Iterator[Row]:
+        if found := analysis[name].rule_kinds:
+            shares: Row = dict(zip(_KINDS, [*found.invalid.values(), *found.valid.values()], strict=True))
+            yield shares | {"lexical_precision": found.lexical_precision, "labelled": found.labelled}
+
+    def rules(valid: bool, name: str) -> Iterator[Row]:
+        for record in analysis[name].most_valid if valid else analysis[name].most_invalid:
+            rule: Row = {"rule": f"{record.lhs} ⇒ {record.rhs}", "relation": "+".join(record.relations)}
+            yield rule | {key: getattr(record, key) for key in ("valid", "invalid", "hypothesis", "text")}
+
+    def points(name: str) -> Iterator[Row]:
+        for point in analysis[name].sweep:
+            row = _plain(point) | {
+                "filter": point.filter + (f"={point.value:g}" if point.value is not None else "")
+            }
+            yield {key: value for key, value in row.items() if key != "value"}
+
+    yield Table(
+        "rule-kinds",
+        "Applications by the kind of their rule",
+        _each(report, kinds),
+        "A rule is incorrect, correct in the right logical context, or correct in the right lexical context. "
+        f"The lower the precision of the last kind, the more sensitive to context the resource.{caveat}",
+    )
+    yield Table(
+        "valid-rules",
+        "Rules with the most valid applications",
+        _each(report, lambda n: rules(True, n)),
+        caveat.strip(),
+    )
+    yield Table(
+        "invalid-rules",
+        "Rules with the most invalid applications",
+        _each(report, lambda n: rules(False, n)),
+        caveat.strip(),
+    )
+    yield Table(
+        "relations",
+        "Yield by relation and context flag",
+        _each(report, lambda name: map(_plain, analysis[name].portions)),
+        f"A text can count under more than one.{caveat}",
+    )
+    yield Table(
+        "unique",
+        "Yield that no other resource has",
+        _each(
+            report,
+            lambda name: [{"yield": analysis[name].unique_yield, "share": analysis[name].unique_share}],
+        ),
+        f"Entailing texts that no rule of another resource or selection in this study retrieves.{caveat}",
+    )
+    yield Table(
+        "sweep",
+        "Filtering the rules",
+        _each(report, points),
+        f"Recall is relative to the yield of the unfiltered resource.{caveat}",
+    )
+    yield Table(
+        "coverage",
+        "Coverage",
+        _each(report, lambda name: [_plain(analysis[name].coverage) | {"resource": _named(report, name)}]),
+        "The hypotheses and the rules for which a text was retrieved, those texts, and the items sampled.",
+    )
+
+
+def _quality(report: Report) -> Iterator[Table]:
+    judging = report.judging
+    yield Table("agreement", "Agreement", concord_rows([*judging.agreement, *judging.model_agreement]))
+    yield Table("annotators", "Annotators", list(map(_plain, judging.annotators)))
+
+
+def provenance(report: Report) -> list[str]:
+    """Sentences that state who judged, the seed, the corpus, each resource, and what to beware of."""
+    design, origin = report.design, report.origin
+    budget = f", a budget of {design.budget:,} items" if design.budget else ""
+    lines = [
+        report.judging.statement,
+        f"Corpus {design.corpus}: {origin.corpus_size:,} texts, digest {origin.corpus_digest[:12]}. "
+        f"Hypotheses: {len(design.hypotheses):,}. Up to {design.per_rule} texts per rule{budget}, seed "
+        f"{design.seed}, sampled by lexent {origin.lexent}.",
+    ]
+    for name, resource in origin.resources.items():
+        facts = [
+            resource.title or resource.name,
+            f"version {resource.version}" if resource.version else "no stated version",
+            "rebuilt from its published method" if resource.rebuilt else "",
+            f"{resource.size:,} rules",
+            resource.restrictions or "loaded whole",
+            f"digest {resource.digest[:12]}",
+        ]
+        lines.append(f"{name}: {', '.join(filter(None, facts))}.")
+    for name, result in report.resources.items():
+        for measure in ("precision", "recall_share"):
+            if (left_out := result.undefined[measure]) and (
+                report.judging.by_model or report.judging.by_people
+            ):
+                listed = "; ".join(left_out[:25]) + ("; …" if len(left_out) > 25 else "")
+                lines.append(f"{name} has no {_HEADINGS.get(measure, measure)} for: {listed}.")
+    return lines + report.notes
