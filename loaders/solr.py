@@ -1,0 +1,109 @@
+"""Synonym files of Solr, Elasticsearch and OpenSearch."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import permutations, product
+from pathlib import Path
+from typing import Annotated
+
+from ..errors import InputError
+from ..kg.resource import Provenance, Source
+from ..kg.rule import UNRATED, Rule
+from ..kg.synonyms import SIDES
+from ..text.files import plain_suffix, read_lines
+from .base import Encoding, LoadEnv
+
+MAX_TERMS = 1000
+"""The most terms on one side of a line. Its rules grow with the square of it."""
+
+_PIECE = re.compile(r"\\.?|=>|,|[^\\=,]+|=")
+_BOOST = re.compile(r"(.+)\|(\d*\.?\d+)")
+_MISTYPED_ARROW = re.compile(r"\s(=|==|->|<=>?)\s|=\s>|→|⇒")
+_LINES_NAMED = 20
+
+
+def load(
+    path: Path,
+    *,
+    env: LoadEnv,
+    side: Annotated[
+        str | None, "When the file is applied: query or index. One-way lines depend on it."
+    ] = None,
+    encoding: Encoding = None,
+) -> Source:
+    """A Solr or Elasticsearch synonym file."""
+    if side is not None and side not in SIDES:
+        raise InputError.unknown("side", side, SIDES)
+    if plain_suffix(path) in (".json", ".yml", ".yaml", ".xml"):
+        raise InputError.at(path, None, "synonyms are read from plain text. Copy them out, one rule a line.")
+    skipped: Counter[str] = Counter()
+    provenance = Provenance(origin=path.name, parameters={"side": side} if side else {})
+    return Source(_rules(path, encoding, side, env.lang, skipped), provenance, skipped=skipped)
+
+
+def _rules(
+    path: Path, encoding: str | None, side: str | None, lang: str, skipped: Counter[str]
+) -> Iterator[Rule]:
+    for line, text in read_lines(path, encoding):
+        if text.startswith("#"):
+            continue
+        sides = _split(text)
+        if len(sides) > 2:
+            raise InputError.at(
+                path, line, r"more than one '=>'. Split the line, or write \=> inside a term."
+            )
+        if max(map(len, sides)) > MAX_TERMS:
+            raise InputError.at(path, line, f"over {MAX_TERMS:,} terms, which is the limit. Split the line.")
+        if problem := _fault(text, sides):
+            place = f"line {line}" if len(skipped) < _LINES_NAMED else "a later line"
+            skipped[f"{place} {problem}"] += 1
+        elif len(sides) == 1:
+            yield from (Rule(a, b, "syn", lang=lang) for a, b in permutations(sides[0], 2))
+        else:
+            matched, added = sides
+            for a, b in product(matched, added):
+                if a == b:
+                    continue
+                if a in added and b in matched:
+                    yield Rule(a, b, "syn", lang=lang)
+                elif side is None:
+                    raise _side_needed(path, line, a, b)
+                else:
+                    lhs, rhs = (b, a) if side == "query" else (a, b)
+                    yield Rule(lhs, rhs, lang=lang, prior=added[b])
+
+
+def _split(text: str) -> list[dict[str, float]]:
+    """The terms on each side of `=>`, with the prior that a boost such as `lake|0.8` states."""
+    sides: list[dict[str, float]] = [{}]
+    pieces: list[str] = []
+    for piece in (*_PIECE.findall(text), ","):
+        if piece not in (",", "=>"):
+            pieces.append(piece.removeprefix("\\"))
+            continue
+        term, pieces = " ".join("".join(pieces).split()), []
+        if boosted := _BOOST.fullmatch(term):
+            sides[-1][boosted[1].rstrip()] = min(float(boosted[2]), 1.0)
+        elif term:
+            sides[-1][term] = UNRATED
+        if piece == "=>":
+            sides.append({})
+    return sides
+
+
+def _fault(text: str, sides: list[dict[str, float]]) -> str | None:
+    if len(sides) == 2:
+        return None if all(sides) else "has nothing on one side of '=>'"
+    if _MISTYPED_ARROW.search(text) or (len(sides[0]) == 1 and "=" in text):
+        return "has '=' or an arrow where '=>' or a comma belongs"
+    return "has only one term" if len(sides[0]) < 2 else None
+
+
+def _side_needed(path: Path, line: int, a: str, b: str) -> InputError:
+    return InputError.at(
+        path,
+        line,
+        f"'{a} => {b}' means {b} ⇒ {a} if it is applied to queries, and {a} ⇒ {b} if it is applied to "
+        "documents. Say which with --side query or --side index.",
+    )
