@@ -53,7 +53,8 @@ def measure(script: str, *arguments: object) -> Cost:
             family = [root, *root.children(recursive=True)]
             cpu |= {process.pid: sum(process.cpu_times()[:2]) for process in family}
             peak = max(peak, sum(process.memory_info().rss for process in family))
-        time.sleep(0.05)
+        with contextlib.suppress(psutil.TimeoutExpired):
+            root.wait(0.2)
     if root.returncode:
         raise subprocess.CalledProcessError(root.returncode, script)
     return Cost(time.perf_counter() - start, sum(cpu.values()), peak / 1e6)

@@ -153,7 +153,7 @@ def _connected(address: str, progress: Progress) -> Iterator[Any]:
         import distributed
     from concurrent.futures import CancelledError
 
-    from distributed.comm import CommClosedError
+    from distributed.comm.core import CommClosedError
 
     dask: Any = distributed
     if not address.strip():

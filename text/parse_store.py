@@ -90,7 +90,7 @@ class Parses:
                 f"Text {missing[0]} has no parse: {done:,} of {len(self.corpus):,} are parsed. "
                 f"Parse the rest with: lexent corpus parse {self.corpus.name}"
             )
-        found = {}
+        found: dict[int, Parse] = {}
         for after, group in groupby(sorted(numbers), partial(bisect_right, self._bounds)):
             shard = self._shard(range(self._bounds[after - 1], self._bounds[after]))
             parses = shard.parses()

@@ -13,6 +13,7 @@ MAX_SENTENCE = 2000
 """A longer run of text with no sentence end is cut at spaces into pieces of this many characters."""
 
 _NARROWEST_WRAP, _WIDEST_WRAP = 55, 135
+_LONGEST_PARAGRAPH = 60
 _ENDS = (".", "!", "?", "…", "。", "！", "？")
 _CLOSERS = "\"'”’»)]"
 _ANY_END = re.compile(r"[.!?…][\"'”’»)\]]?(?: |$)")
@@ -99,13 +100,19 @@ def _is_wrapped(block: list[str]) -> bool:
     if len(block) < 2 or (width := max(map(len, block))) > _WIDEST_WRAP:
         return False
     broken = [(line, following) for line, following in pairwise(block) if not ends_sentence(line)]
+    # The first line may be a heading.
+    if not broken or 3 * sum(len(line) < 0.6 * width for line, _ in broken[1:]) > len(broken):
+        return False
+    is_paragraph = (
+        len(block) <= _LONGEST_PARAGRAPH and not block[0][0].islower() and not block[-1][-1].isalnum()
+    )
+    if is_paragraph and 3 * sum(following[0].islower() for _, following in broken) >= 2 * len(broken):
+        return True
     has_ends = 10 * sum(1 for line in block if _ANY_END.search(line)) >= len(block) or block[-1][-1] in ",;:"
     if 2 * len(broken) < len(block) - 1 or not has_ends:
         return False
-    # The first line may be a heading.
-    reach_margin = 3 * sum(len(line) < 0.6 * width for line, _ in broken[1:]) <= len(broken)
-    run_on = 4 * sum(not following[:2].istitle() for _, following in broken) >= len(broken)
-    return reach_margin and (run_on or (len(broken) < 3 and width >= _NARROWEST_WRAP))
+    run_on = sum(line[-1] in ",;:" or not following[:2].istitle() for line, following in broken)
+    return 4 * run_on >= len(broken) or (len(broken) < 3 and width >= _NARROWEST_WRAP)
 
 
 def _unwrapped(block: list[str], start: int) -> Iterator[tuple[int, str]]:

@@ -89,8 +89,9 @@ def numbered(words: Iterable[str], numbers: defaultdict[str, int]) -> NDArray[np
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """`arange(start, start + length)` for each pair, end to end."""
-    steps = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return np.add(steps, np.arange(len(steps)), out=steps)
+    steps: NDArray[np.int64] = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    steps += np.arange(len(steps))
+    return steps
 
 
 def _codes(texts: list[str], analyzer: Analyzer) -> tuple[list[str], NDArray[np.int32]]:

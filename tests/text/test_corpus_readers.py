@@ -26,18 +26,31 @@ def read(workspace, tmp_path):
     ("text", "sentences"),
     [
         ("Dr. Lee swam. He froze!", ["Dr. Lee swam.", "He froze!"]),
-        ("The lake by the old\nmill is deep. It is\ncold.", ["The lake by the old mill is deep.", "It is cold."]),
+        (
+            "The lake by the old\nmill is deep. It is\ncold.",
+            ["The lake by the old mill is deep.", "It is cold."],
+        ),
         ("A " + "very " * 12 + "deep lake of\nLee.", ["A " + "very " * 12 + "deep lake of Lee."]),
-        ("A man swims\nA dog runs\nA cat naps\nA hen eats.", ["A man swims", "A dog runs", "A cat naps", "A hen eats."]),
+        (
+            "A man swims\nA dog runs\nA cat naps\nA hen eats.",
+            ["A man swims", "A dog runs", "A cat naps", "A hen eats."],
+        ),
         ("LAKES\nThe lake by the old\nmill is deep.", ["LAKES", "The lake by the old mill is deep."]),
-        ("lakes are deep\nrivers are long\nseas are wide", ["lakes are deep", "rivers are long", "seas are wide"]),
-        ("Lakes are deep.\nRivers are long\nSeas are wide.", ["Lakes are deep.", "Rivers are long", "Seas are wide."]),
+        (
+            "lakes are deep\nrivers are long\nseas are wide",
+            ["lakes are deep", "rivers are long", "seas are wide"],
+        ),
+        (
+            "Lakes are deep.\nRivers are long\nSeas are wide.",
+            ["Lakes are deep.", "Rivers are long", "Seas are wide."],
+        ),
+        ("It is deep.\nIt is cold.\nIt is very\nold.", ["It is deep.", "It is cold.", "It is very old."]),
         ("lakes are deep.\nseas are wide.", ["lakes are deep.", "seas are wide."]),
         ("lakes are deep . seas, e.g. ours, are wide .", ["lakes are deep .", "seas, e.g. ours, are wide ."]),
         ("湖很深。海很宽。", ["湖很深。", "海很宽。"]),
         ("* * *\n\n \tSa\u0303o\xa0 Paulo ", ["São Paulo"]),
     ],
-)  # fmt: skip
+)
 def test_sentences(text, sentences):
     assert [sentence for _, sentence in units(text, "sentence", "en")] == sentences
 
@@ -132,13 +145,13 @@ def test_bad_files(read, workspace, name, content, message):
 
 
 def test_built_in_collections_become_readable_sentences(downloads):
-    def first(name, source):
-        return next(d for d in builtin_documents(name, downloads) if d.source == source).text.split("\n")
-
-    brown = first("english", "brown/ca01")
-    assert brown[0].endswith("produced “no evidence” that any irregularities took place.")
-    assert len(set(brown)) == len(brown)
-    news = " ".join(first("portuguese", "mac_morpho/ag94fe1.txt"))
+    english = [text for d in builtin_documents("english", downloads) for text in d.text.split("\n") if text]
+    assert english[0].endswith("produced “no evidence” that any irregularities took place.")
+    # A change here renumbers the texts, and so changes every seeded study and discards stored parses.
+    assert len(english) == len(set(english)) == 332_190
+    news = next(
+        d.text for d in builtin_documents("portuguese", downloads) if d.source == "mac_morpho/ag94fe1.txt"
+    )
     assert "(CNPSo), da Empresa Brasileira" in news
     assert "perdas na colheita" in news
 
