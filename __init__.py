@@ -29,11 +29,13 @@ if TYPE_CHECKING:
     from .kg.rule import Rule, SensePair
     from .kg.selection import Selection
     from .loaders.base import LoadEnv
+    from .text.corpus import Corpus
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "Chain": ".kg.chains",
+    "Corpus": ".text.corpus",
     "LoadEnv": ".loaders.base",
     "Provenance": ".kg.resource",
     "Resource": ".kg.resource",
@@ -47,6 +49,7 @@ _HOMES = {
 
 __all__ = [
     "Chain",
+    "Corpus",
     "DownloadError",
     "InputError",
     "LexentError",
