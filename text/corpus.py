@@ -3,6 +3,7 @@
 import mmap
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -22,6 +23,8 @@ MAX_PARTS = 32
 """The most terms in one match."""
 
 _TEXTS_AT_A_TIME = 2000
+# Up to here, a corpus's own lemmas load faster than simplemma's dictionary.
+_FEW_FORMS = 500_000
 
 
 class Corpus:
@@ -43,7 +46,7 @@ class Corpus:
     def __init__(self, folder: Path, info: CorpusInfo) -> None:
         self.folder, self.info = folder, info
         self.name, self.lang, self.unit, self.digest = info.name, info.lang, info.unit, info.digest
-        self.analyzer = Analyzer(info.lang)
+        self.analyzer = Analyzer(info.lang, self._stored_lemma)
         # Everything is opened now, so that replacing the corpus cannot take a file from under a reader.
         self._strings = {name: _mapped(folder / name) for name in STRINGS}
         self._arrays: dict[str, NDArray[Any]] = {
@@ -119,7 +122,15 @@ class Corpus:
 
     @cached_property
     def _lemma_ids(self) -> dict[str, int]:
-        return dict(zip(self.vocabulary, range(self.info.lemmas), strict=True))
+        return dict(zip(self.vocabulary, count()))
+
+    @cached_property
+    def _form_ids(self) -> dict[str, int]:
+        return dict(zip(self.forms, count())) if len(self.form_lemmas) <= _FEW_FORMS else {}
+
+    def _stored_lemma(self, word: str) -> str | None:
+        form = self._form_ids.get(word)
+        return None if form is None else self.vocabulary[self.form_lemmas[form]]
 
     @cached_property
     def _matcher(self) -> "Matcher":

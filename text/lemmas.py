@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -77,8 +78,10 @@ class Analyzer:
     The dictionary loads on first use, so keep one analyzer for many calls.
     """
 
-    def __init__(self, lang: str = "en") -> None:
+    def __init__(self, lang: str = "en", known: Callable[[str], str | None] = lambda word: None) -> None:
+        """`known` may give a word's lemma before the dictionary is asked."""
         self.lang = lang
+        self._known = known
         self.base_lang = lang.lower().replace("_", "-").partition("-")[0]
         self._corrections = _CORRECTIONS.get(self.base_lang, {})
         self._lookups = 0
@@ -165,6 +168,8 @@ class Analyzer:
         return tuple(word or _gap(mark) for word, mark in self._pattern.findall(run) if word or mark)
 
     def _look_up(self, word: str) -> str:
+        if known := self._known(word):
+            return known
         form = fold(word)
         if form in self._corrections:
             return self._corrections[form]

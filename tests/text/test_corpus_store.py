@@ -53,6 +53,15 @@ def test_texts_and_word_arrays(corpus):
             corpus.texts([missing])
 
 
+def test_a_corpus_lemmatises_its_own_words_without_loading_the_dictionary(workspace, corpus):
+    script = (
+        "import sys, lexent; corpus = lexent.open(sys.argv[1]).corpus.get('test');"
+        "print(*corpus.analyzer.lemmas('The lakes froze'), 'simplemma' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, workspace.home], text=True)
+    assert printed.split() == ["the", "lake", "freeze", "False"]
+
+
 def test_a_reader_keeps_its_corpus_when_it_is_replaced(workspace, corpus, file):
     file.write_text("A river.")
     new = workspace.corpus.add("test", file)
