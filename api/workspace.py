@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 
 from ..errors import InputError
 from ..kg.embedded import CurrentStore
-from ..kg.graph import Filters, RuleGraph, Words
+from ..kg.graph import RuleGraph, Words
 from ..kg.resource import Resource
 from ..progress import SILENT, Progress
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ..kg.validation import Validation
     from ..text.lemmas import Analyzer
     from .corpora import Corpora
+    from .exports import ExportOptions
     from .studies import Studies
 
 StrPath = str | os.PathLike[str]
@@ -167,13 +168,17 @@ class Workspace(RuleGraph):
         return [validate(reader.store, resource, sample, self.progress) for resource in chosen]
 
     def export(
-        self, format: str, path: StrPath, rhs: Words = None, lhs: Words = None, **filters: Unpack[Filters]
+        self,
+        format: str,
+        path: StrPath,
+        rhs: Words = None,
+        lhs: Words = None,
+        **options: "Unpack[ExportOptions]",
     ) -> int:
-        """Write rules as ntriples, turtle, csv, tsv, jsonl or xlsx, and return their number."""
+        """Write rules in one of the formats of `lexent export`, and return their number."""
         from .exports import export
 
-        rules = self.iter_rules(**filters) if rhs is None and lhs is None else self.rules(rhs, lhs, **filters)
-        return export(self, format, Path(path), rules)
+        return export(self, format, Path(path), rhs, lhs, options)
 
     def to_rdflib(self) -> "rdflib.Graph":
         """The graph as it is now, as a read-only rdflib graph. Nothing is copied."""

@@ -1,20 +1,27 @@
 """`lexent export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from ..kg.synonyms import MAX_PER_TERM, MIN_WEIGHT
 from . import filters as by
 from .common import note, printable, workspace
 
 app = typer.Typer()
 
 
+def _for_synonyms(text: str, *names: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel="For solr and elasticsearch")
+
+
 @app.command()
 def export(
     ctx: typer.Context,
-    format: Annotated[str, typer.Argument(help="ntriples, turtle, csv, tsv, jsonl or xlsx.")],
+    format: Annotated[
+        str, typer.Argument(help="ntriples, turtle, csv, tsv, jsonl, xlsx, solr or elasticsearch.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The file. End it with .gz to compress it.")],
     rhs: by.Rhs = None,
     lhs: by.Lhs = None,
@@ -25,13 +32,43 @@ def export(
     min_prior: by.MinPrior = None,
     depth: by.Depth = None,
     lang: by.Lang = None,
+    side: Annotated[str | None, _for_synonyms("When the file is applied: query (default) or index.")] = None,
+    min_weight: Annotated[
+        float | None, _for_synonyms(f"Leave out lighter rules. Default: {MIN_WEIGHT}.")
+    ] = None,
+    max_per_term: Annotated[
+        int | None, _for_synonyms(f"The most terms that one adds. Default: {MAX_PER_TERM}.")
+    ] = None,
+    corpus: Annotated[
+        str | None, _for_synonyms("Keep only rules whose left side occurs in this corpus.")
+    ] = None,
+    exclude: Annotated[
+        Path | None, _for_synonyms("Leave out terms with these words, one to a line.", metavar="WORDS_FILE")
+    ] = None,
+    keep_offensive: Annotated[bool | None, _for_synonyms("Keep offensive terms.", "--keep-offensive")] = None,
+    keep_stop_words: Annotated[
+        bool | None, _for_synonyms("For an analyzer that removes no stop words.", "--keep-stop-words")
+    ] = None,
 ) -> None:
-    """Write rules to a file that loads back to the same rules."""
+    """Write rules as RDF or a table, which load back to the same rules, or as a search engine's synonyms."""
     graph = workspace(ctx)
     filters = by.chosen(ctx)
-    written = graph.export(format, output, rhs, lhs, **filters)
+    written = graph.export(
+        format,
+        output,
+        rhs,
+        lhs,
+        side=side,
+        min_weight=min_weight,
+        max_per_term=max_per_term,
+        corpus=corpus,
+        exclude=exclude,
+        keep_offensive=keep_offensive,
+        keep_stop_words=keep_stop_words,
+        **filters,
+    )
     note(f"Wrote {written:,} rules to {output}.")
-    if not written:
+    if not written and next(graph.iter_rules(rhs, lhs, **filters), None) is None:
         from ..api.hints import why_no_rules
 
         note(printable(why_no_rules(graph, rhs or [], lhs or [], **filters)))

@@ -6,17 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..ontology.relations import RELATIONS
 from .rule import Rule, normal_term
 from .selection import Selection
+from .slurs import is_slur
 
 SIDES = ("query", "index")
-MIN_WEIGHT = 0.15
-MAX_PER_TERM = 20
+MIN_WEIGHT = 0.1
+MAX_PER_TERM = 25
 
 #: The stop words of Lucene's English analyzer.
 ENGLISH_STOP_WORDS = frozenset(
@@ -84,15 +84,19 @@ def for_search(selection: Selection) -> Selection:
 def synonym_lines(rules: Iterable[Rule], policy: Policy, left_out: Counter[str]) -> Iterator[Line]:
     """A line for each term, in order, with its best additions first. `left_out` counts the rest by reason."""
     fault = cache(_term_check(policy))
-    in_documents = cache(policy.in_documents)
+    in_documents, slur = cache(policy.in_documents), cache(is_slur)
+
+    def offends(rule: Rule) -> bool:
+        return rule.offensive or (rule.lang.partition("-")[0] == "en" and (slur(rule.lhs) or slur(rule.rhs)))
+
     # An analyzer folds case, so `Turkey` and `turkey` share one cap.
     groups: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     for rule in rules:
         term, addition = (rule.rhs, rule.lhs) if policy.side == "query" else (rule.lhs, rule.rhs)
         if rule.weight < policy.min_weight:
             left_out[f"a weight under {policy.min_weight:g} (see --min-weight)"] += 1
-        elif rule.offensive and not policy.keep_offensive:
-            left_out["a term marked offensive"] += 1
+        elif not policy.keep_offensive and offends(rule):
+            left_out["an offensive term (see --keep-offensive)"] += 1
         elif reason := fault(term) or fault(addition):
             left_out[reason] += 1
         elif not in_documents(rule.lhs):
@@ -105,11 +109,16 @@ def synonym_lines(rules: Iterable[Rule], policy: Policy, left_out: Counter[str])
             reason = f"beyond the best {policy.max_per_term} for a term (see --max-per-term)"
             left_out[reason] += len(group) - policy.max_per_term
         spellings: defaultdict[str, list[str]] = defaultdict(list)
-        for _, (term, addition) in islice(
-            sorted((-w, pair) for pair, w in group.items()), policy.max_per_term
-        ):
+        ranked = sorted((_adds_nothing(*pair, policy.side), -weight, pair) for pair, weight in group.items())
+        for *_, (term, addition) in ranked[: policy.max_per_term]:
             spellings[term].append(addition)
         yield from (Line(term, tuple(additions)) for term, additions in sorted(spellings.items()))
+
+
+def _adds_nothing(term: str, addition: str, side: str) -> bool:
+    """Whether the engine finds it anyway, as a query for `water` finds `tap water`."""
+    lhs, rhs = (addition, term) if side == "query" else (term, addition)
+    return f" {rhs.lower()} " in f" {lhs.lower().replace('-', ' ')} "
 
 
 def _term_check(policy: Policy) -> Callable[[str], str | None]:
