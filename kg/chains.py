@@ -275,7 +275,7 @@ def _as_rule(group: Sequence[Chain]) -> Rule:
         rules[0].lang,
         best.contexts,
         prior,
-        weight_of(prior, best.contexts, senses),
+        weight_of(prior, best.relation, best.contexts, senses),
         _resources(best),
         senses=senses,
         offensive=any(step.rule.offensive for chain in group for step in (chain.steps[0], chain.steps[-1])),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from ..ontology.relations import RELATIONS
 from .rule import UNRATED, Rule, SensePair
 
 #: The chance that a rule holds when its left side has the right sense and stands in a context it allows.
@@ -32,12 +33,16 @@ _HALF_COUNT = 2.0
 #: A scored rule at this rank has half the prior of the first.
 _HALF_RANK = 40.0
 #: A left side seen this often in its sense counts as fully common.
-_COMMON = 30
+_COMMON = 50
+#: Mentions are not tagged (`in` is rarely an inch), so only this many count for each tagged sighting.
+_MENTIONS_A_SIGHTING = 10
 #: What is left of the weight of a rule whose left side was never seen, or has no counts.
-_RARE = 0.3
+_RARE = 0.1
 _UNCOUNTED = 0.5
 #: What is left of the weight of a rule that does not hold in an ordinary positive statement.
 _UNUSUAL_CONTEXT = 0.3
+#: What is left of the weight of a rule whose right side cannot take the place of its left side.
+_LOOSE = 0.5
 
 
 def rounded(share: float) -> float:
@@ -76,13 +81,17 @@ def prior_of(rule: Rule, score_rank: int = 1, scores_are_counts: bool = False) -
 
 def _salience(pair: SensePair) -> float:
     usual = sense_share(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses)
-    common = min(1.0, math.log1p(pair.lhs_count) / math.log1p(_COMMON))
+    mentions = pair.lhs_mentions and min(
+        pair.lhs_mentions * lhs_share((pair,)), _MENTIONS_A_SIGHTING * (pair.lhs_count + 1)
+    )
+    common = min(1.0, math.log1p(pair.lhs_count + mentions) / math.log1p(_COMMON))
     return math.sqrt(usual) * (_RARE + (1 - _RARE) * common)
 
 
-def weight_of(prior: float, contexts: Sequence[str], senses: Sequence[SensePair]) -> float:
-    """The prior, times how usual the right sense and the context are and how common the left side is."""
+def weight_of(prior: float, relation: str, contexts: Sequence[str], senses: Sequence[SensePair]) -> float:
+    """The prior, times how usual the right sense, the relation and the context are and how common the left side is."""
     weight = prior * (max(map(_salience, senses)) if senses else _UNCOUNTED)
+    weight *= 1.0 if RELATIONS[relation].substitutable else _LOOSE
     return rounded(weight if "upward" in contexts else weight * _UNUSUAL_CONTEXT)
 
 
@@ -97,7 +106,11 @@ def rate(group: Sequence[Rule], resource: str, scores_are_counts: bool) -> list[
         if rule.score != last_score:
             score_rank, last_score = place, rule.score
         prior = prior_of(rule, score_rank, scores_are_counts) if rule.prior == UNRATED else rule.prior
-        weight = weight_of(prior, rule.contexts, rule.senses) if rule.weight == UNRATED else rule.weight
+        weight = (
+            weight_of(prior, rule.relation, rule.contexts, rule.senses)
+            if rule.weight == UNRATED
+            else rule.weight
+        )
         rated.append((score_rank, -weight, place, prior, rule))
     return [
         replace(rule, prior=prior, weight=-against, resource=resource, rank=rank)

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..kg.rule import Rule, SensePair
@@ -11,7 +12,13 @@ from ..kg.rule import Rule, SensePair
 #: The relation that a link also gives when it is read backwards.
 CONVERSES = {"hypo": "hyper", "instance": "hyper", "holo": "mero"}
 
+_WORD = re.compile(r"[\w-]+")
 _OFFENSIVE_LABELS = {"ethnic slur", "obscenity", "disparagement"}
+# Slurs that English wordnets list as plain words, with no label and no warning in the gloss.
+_UNLABELLED_SLURS = {
+    "bitch", "hottentot", "mongoloid", "mulatto", "negress", "negro", "negro race", "negroid", "negroid race",
+    "octoroon", "quadroon", "retard", "slut", "squaw", "whore", "yellow race",
+}  # fmt: skip
 _RUDE = "offensive|derogator|disparag|pejorativ|vulgar|obscene|contemptuous|insulting|racist|abusive|uncomplimentary"
 # A gloss must call the word offensive, and not the thing: `a derogatory term`, but not `an offensive smell`.
 _OFFENSIVE_GLOSS = re.compile(
@@ -55,6 +62,7 @@ class Member(NamedTuple):
     pos_total: int
     senses: int
     total: int
+    mentions: int
     usage: tuple[str, ...]
     offensive: bool
 
@@ -68,6 +76,7 @@ class Wordnet:
         order: A number that is lower for a word's earlier senses. Without it, counts decide.
         counts: How often the word has been seen in that sense.
         usage: Labels on the word alone, beside its synset's.
+        own_glosses: Whether the glosses are in the wordnet's language, and so show which words are common.
     """
 
     lang: str
@@ -76,6 +85,7 @@ class Wordnet:
     order: Mapping[tuple[str, str], int] = field(default_factory=dict)
     counts: Mapping[tuple[str, str], int] = field(default_factory=dict)
     usage: Mapping[tuple[str, str], tuple[str, ...]] = field(default_factory=dict)
+    own_glosses: bool = True
 
     def glosses(self) -> dict[str, str]:
         return {name: synset.gloss for name, synset in self.synsets.items() if synset.gloss}
@@ -88,12 +98,21 @@ class Wordnet:
                 senses[word].append(name)
         rude = {name for name, synset in self.synsets.items() if _OFFENSIVE_GLOSS.search(synset.gloss)}
         members: dict[str, list[Member]] = {name: [] for name in self.synsets}
+        mentions = self._mentions(senses.keys())
         for word, names in senses.items():
-            for member in self._senses_of(word, names, rude):
+            for member in self._senses_of(word, names, rude, mentions[word]):
                 members[member.sense].append(member)
         return members
 
-    def _senses_of(self, word: str, names: list[str], rude: set[str]) -> Iterator[Member]:
+    def _mentions(self, words: Container[str]) -> Counter[str]:
+        """How often each term of one or two words occurs in the glosses."""
+        mentions: Counter[str] = Counter()
+        for synset in self.synsets.values() if self.own_glosses else ():
+            tokens = _WORD.findall(synset.gloss)
+            mentions.update(filter(words.__contains__, [*tokens, *map(" ".join, pairwise(tokens))]))
+        return mentions
+
+    def _senses_of(self, word: str, names: list[str], rude: set[str], mentions: int) -> Iterator[Member]:
         counts = {name: self.counts.get((word, name), 0) for name in names}
         total = sum(counts.values())
         by_pos: defaultdict[str, list[str]] = defaultdict(list)
@@ -101,13 +120,15 @@ class Wordnet:
             by_pos[self.synsets[name].pos].append(name)
         for pos, alike in by_pos.items():
             pos_total = sum(counts[name] for name in alike)
-            usually_offensive = False
+            usually_offensive = (
+                pos == "n" and self.lang.startswith("en") and word.lower() in _UNLABELLED_SLURS
+            )
             for rank, name in enumerate(alike, 1):
                 usage = tuple(sorted({*self.synsets[name].usage, *self.usage.get((word, name), ())}))
                 offensive = name in rude or not _OFFENSIVE_LABELS.isdisjoint(usage)
                 # A reader sees the word and not the sense, so a word whose first sense offends always does.
                 usually_offensive |= offensive and rank == 1
-                evidence = rank, counts[name], len(alike), pos_total, len(names), total
+                evidence = rank, counts[name], len(alike), pos_total, len(names), total, mentions
                 yield Member(word, name, pos, *evidence, usage, offensive or usually_offensive)
 
     def rules(self, skipped: Counter[str]) -> Iterator[Rule]:
@@ -130,7 +151,17 @@ class Wordnet:
     def rule(self, a: Member, relation: str, b: Member) -> Rule:
         """The rule from one word in a sense to another."""
         pair = SensePair(
-            a.sense, b.sense, a.rank, b.rank, a.pos_senses, b.senses, a.count, a.pos_total, b.count, b.total
+            a.sense,
+            b.sense,
+            a.rank,
+            b.rank,
+            a.pos_senses,
+            b.senses,
+            a.count,
+            a.pos_total,
+            b.count,
+            b.total,
+            a.mentions,
         )
         usage = tuple(sorted({*a.usage, *b.usage})) if a.usage or b.usage else ()
         offensive = a.offensive or b.offensive

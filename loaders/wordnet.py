@@ -152,4 +152,4 @@ def _translated(english: Wordnet, reader: Any, tab: Path) -> tuple[Wordnet, Prov
         citation="Bond and Foster 2013",
         origin="omw-1.4",
     )
-    return Wordnet("", synsets, links, counts=counts), provenance
+    return Wordnet("", synsets, links, counts=counts, own_glosses=False), provenance
