@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import DownloadError, InputError, needs_extra
 from ..progress import SILENT, Progress
+from ..text.batches import batches
 from .judging import Pair
 
 DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
@@ -110,18 +111,6 @@ class ModelJudge:
             self.model, dtype=torch.float32, **options
         )
         return AutoTokenizer.from_pretrained(self.model, **options), network
-
-
-def batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
-    """Group indexes by length, so that little is spent on padding and no batch exceeds `tokens` by itself."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > tokens:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 def _entailment_label(labels: Mapping[str, int], model: str) -> int:
