@@ -98,7 +98,11 @@ def search(
     corpora = workspace(ctx).corpus
     limit = _TABLE_LIMIT if limit is None and format is Format.table else limit
     found = corpora.search(name, terms, without=without or (), limit=limit)
-    emit(map(vars, found.hits), format, ["id", "source", "text"])
+    emit(
+        map(vars, found.hits),
+        format,
+        ["source", "text"] if format is Format.table else ["id", "source", "text"],
+    )
     if not found.total:
         note(corpora.why_none(name, terms))
     elif found.total > len(found.hits):

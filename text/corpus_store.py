@@ -40,7 +40,7 @@ class CorpusStore:
         try:
             return read_info(self.root / check_name("corpus", name) / MANIFEST, name)
         except FileNotFoundError:
-            raise self._not_found(name) from None
+            raise self._not_found(name, f"Add it with: lexent corpus add {name} PATH") from None
 
     def open(self, name: str) -> "Corpus":
         """Open the current build. It stays readable if the corpus is then replaced."""
@@ -80,7 +80,7 @@ class CorpusStore:
     def remove(self, name: str) -> None:
         """Delete a corpus with its parses and counts."""
         if check_name("corpus", name) not in self.names():
-            raise self._not_found(name)
+            raise self._not_found(name, "Nothing was removed.")
         with self._writing(name):
             (self.root / name / MANIFEST).unlink(missing_ok=True)
 
@@ -93,9 +93,9 @@ class CorpusStore:
                 with suppress(OSError), FileLock(_lock_path(home), blocking=False):
                     self._tidy(home)
 
-    def _not_found(self, name: str) -> NotFoundError:
+    def _not_found(self, name: str, remedy: str) -> NotFoundError:
         have = f"The workspace has: {', '.join(names)}. " if (names := self.names()) else ""
-        return NotFoundError(f"No corpus named {name!r}. {have}Add it with: lexent corpus add {name} PATH")
+        return NotFoundError(f"No corpus named {name!r}. {have}{remedy}")
 
     def _is_sound(self, info: CorpusInfo, draft: Path) -> bool:
         from filecmp import cmp

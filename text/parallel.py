@@ -153,14 +153,22 @@ def _connected(address: str, progress: Progress) -> Iterator[Any]:
         import distributed
     from concurrent.futures import CancelledError
 
+    from distributed.comm.addressing import get_address_host_port
     from distributed.comm.core import CommClosedError
 
     dask: Any = distributed
-    if not address.strip():
-        raise InputError("--scheduler is empty. Give an address such as tcp://127.0.0.1:8786.")
+    try:
+        if not get_address_host_port(address, strict=False)[0]:
+            raise ValueError("it has no host")
+        if address.startswith(("tls:", "wss:")) and not dask.Security().tls_ca_file:
+            raise ValueError("TLS needs certificates in Dask's configuration")
+    except ValueError as error:
+        raise InputError(
+            f"{address!r} is not a usable scheduler address ({error}). Give one such as tcp://127.0.0.1:8786."
+        ) from None
     try:
         client = dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
+    except OSError as error:
         raise WorkerError(
             f"No Dask scheduler answers at {address} ({error}). "
             "Start one with `dask scheduler`, and give the address that it prints."

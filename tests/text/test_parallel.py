@@ -154,3 +154,11 @@ def test_no_scheduler(monkeypatch):
         unused.bind(("127.0.0.1", 0))
         with pytest.raises(WorkerError, match="No Dask scheduler answers"):
             list(map_shards(abs, [1], Workers(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")))
+
+
+@pytest.mark.parametrize(
+    "address", ["", "nonsense://127.0.0.1:1", "tls://127.0.0.1:1", "127.0.0.1", "tcp://127.0.0.1:port"]
+)
+def test_a_malformed_address_is_refused_before_connecting(address):
+    with pytest.raises(lexent.InputError, match="not a usable scheduler address"):
+        list(map_shards(abs, [1], Workers(scheduler=address)))
