@@ -99,7 +99,7 @@ class Studies:
 
     def plan(self, **options: Unpack[SampleOptions]) -> Plan:
         """What a study with these options would cover and cost. Nothing is stored."""
-        design, arms = design_of(self._workspace, None, None, **options)
+        design, arms = design_of(self._workspace, None, **options)
         corpus = self._workspace.corpus.get(design.corpus)
         return Plan.of(*make_sample(self._workspace.graph, corpus, design, arms, self._workspace.progress))
 
@@ -111,7 +111,7 @@ class Studies:
         workspace, study = self._workspace, self._file(name)
         with writer_lock(self._folder / ".sampling.lock", "a study", workspace.progress):
             old = study.sample() if study.exists() else None
-            design, arms = design_of(workspace, old and old.design, old and old.origin.lang, **options)
+            design, arms = design_of(workspace, old, **options)
             if old and not resample:
                 if differences := design.differences(old.design):
                     raise InputError(

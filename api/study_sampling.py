@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Required, TypedDict, Unpack
 
 from ..errors import InputError
 from ..evaluation.retrieval import Arm, Check
-from ..evaluation.sample import Design
+from ..evaluation.sample import Design, Sample
 from ..kg.rule import normal_term
 from ..kg.selection import Selection
 from ..text.files import StrPath
@@ -40,9 +40,9 @@ class SampleOptions(TypedDict, total=False):
 
 
 def design_of(
-    workspace: "Workspace", stored: Design | None, lang: str | None, /, **options: Unpack[SampleOptions]
+    workspace: "Workspace", stored: Sample | None, /, **options: Unpack[SampleOptions]
 ) -> tuple[Design, list[Arm]]:
-    """The design that the options describe. With a `stored` one and its language, the corpus may be gone."""
+    """The design that the options describe. With a `stored` sample of it, the corpus may be gone."""
     if unknown := options.keys() - SampleOptions.__annotations__:
         raise InputError.unknown("option", min(unknown), SampleOptions.__annotations__)
     chosen = options.get("resources", ())
@@ -54,17 +54,17 @@ def design_of(
         arms[name] = Arm(name, Selection.parse(selection), check)
 
     corpus, given = options["corpus"], options.get("hypotheses")
-    known = stored is not None and stored.corpus == corpus
+    known = stored if stored and stored.design.corpus == corpus else None
     hypotheses: Iterable[str]
     if isinstance(given, str | PathLike):
         from ..text.topics import read_topics
 
-        lang = lang if known and lang else workspace.corpus.get(corpus).lang
+        lang = known.origin.lang if known else workspace.corpus.get(corpus).lang
         hypotheses = read_topics(given, options.get("encoding"), lang)
     elif given is not None:
         hypotheses = given
     else:
-        hypotheses = stored.hypotheses if stored and known else _suggested(workspace, corpus)
+        hypotheses = known.design.hypotheses if known else _suggested(workspace, corpus)
     design = Design(
         corpus=corpus,
         hypotheses=tuple(dict.fromkeys(map(normal_term, hypotheses))),

@@ -15,6 +15,7 @@ import numpy as np
 from .estimates import Floats, Tally, Verdicts, credits, measures
 from .sample import Cell
 from .tasks import Verdict
+from .thin_samples import Thin
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Rectified:
     tally: Tally
     changes: Sequence[Floats]
     checked: float
+    thin: Thin
 
     def without(self, change: Floats) -> Tally:
         """The tally had one application not been checked."""
@@ -46,7 +48,7 @@ def rectify(cells: Sequence[Cell], model: Verdicts, people: Verdicts, gold: Set[
     best = {**model, **people}
     rectified = []
     for cell in cells:
-        total, changes = np.zeros(len(Tally._fields)), []
+        total, changes, found = np.zeros(len(Tally._fields)), [], []
         for (place, application, first), (*_, truly_first) in zip(
             credits(cell, model), credits(cell, best), strict=True
         ):
@@ -57,7 +59,10 @@ def rectify(cells: Sequence[Cell], model: Verdicts, people: Verdicts, gold: Set[
                 if application.item not in gold:
                     changes.append(share - predicted)
             total += share
-        rectified.append(Rectified(Tally(*total), changes, len(checked) / max(len(drawn), 1)))
+            found.append((application, weight, Tally(*share).texts))
+        rectified.append(
+            Rectified(Tally(*total), changes, len(checked) / max(len(drawn), 1), Thin.of(cell, found))
+        )
     return rectified
 
 

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
 from .correction import corrected_measures, rectify
-from .estimates import Floats, Verdicts, measures, tally
-from .sample import BASELINE, Sample
+from .estimates import MEASURES, Floats, Verdicts, credits, measures, tally, weights
+from .sample import BASELINE, Cell, Sample
 from .tasks import Answers, Verdict
+from .thin_samples import Thin, steady_recall_shares
 
 
 class Source(StrEnum):
@@ -60,11 +62,47 @@ def choose_source(wanted: Source, items: int, people: int, tied: int, model: int
     return Source.people if people >= model else Source.model
 
 
-def by_hypothesis(sample: Sample, labels: Labels) -> dict[str, Floats]:
-    """For each resource, a row of `MEASURES` for each hypothesis."""
+class Estimates(NamedTuple):
+    """A row of `MEASURES` for each hypothesis.
+
+    Attributes:
+        plain: The paper's formulas on the verdicts at hand.
+        averaged: The same with the corrections that keep an average unbiased, which mean little one by one.
+    """
+
+    plain: Floats
+    averaged: Floats
+
+
+def by_hypothesis(sample: Sample, labels: Labels) -> dict[str, Estimates]:
+    """Each resource's estimates."""
     rows = (BASELINE, *sample.design.resources)
     if labels.source is Source.corrected:
         fixed = {row: rectify(sample.of(row), labels.model, labels.people, labels.gold) for row in rows}
-        return {row: np.array(list(map(corrected_measures, fixed[row], fixed[BASELINE]))) for row in rows[1:]}
-    tallies = {row: [tally(cell, labels.plain) for cell in sample.of(row)] for row in rows}
-    return {row: np.array(list(map(measures, tallies[row], tallies[BASELINE]))) for row in rows[1:]}
+        tallies = {row: [cell.tally for cell in fixed[row]] for row in rows}
+        thin = {row: [cell.thin for cell in fixed[row]] for row in rows}
+    else:
+        fixed = {}
+        tallies = {row: [tally(cell, labels.plain) for cell in sample.of(row)] for row in rows}
+        thin = {row: [_thin(cell, labels.plain) for cell in sample.of(row)] for row in rows}
+    estimates = {}
+    for row in sample.design.resources:
+        plain = np.array(list(map(measures, tallies[row], tallies[BASELINE])))
+        averaged = (
+            np.array(list(map(corrected_measures, fixed[row], fixed[BASELINE]))) if fixed else plain.copy()
+        )
+        if (steady := steady_recall_shares(thin[row], thin[BASELINE])) is not None:
+            recall = MEASURES.index("recall_share")
+            averaged[:, recall] = steady + np.nan_to_num(averaged[:, recall] - plain[:, recall])
+        estimates[row] = Estimates(plain, averaged)
+    return estimates
+
+
+def _thin(cell: Cell, verdicts: Verdicts) -> Thin:
+    weight = weights(cell, verdicts)
+    judged = (
+        (application, weight[place], weight[place] * (first and verdicts[application.item] is Verdict.VALID))
+        for place, application, first in credits(cell, verdicts)
+        if application.item in verdicts
+    )
+    return Thin.of(cell, judged)

@@ -82,8 +82,8 @@ class ModelJudge:
             import torch
             import transformers
 
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
+        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
             tokenizer, network = self._read(local=True)
         except (OSError, ValueError):

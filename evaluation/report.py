@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from .agreement import Concord, agreement
 from .analysis import Portion, RuleKinds, RuleRecord, portions, rule_kinds, top_rules, unique_yield
 from .consensus import MIN_TRUST, Annotator, Consensus, consensus
 from .judging import model_answers
-from .labels import Labels, Source, by_hypothesis, choose_source, verdicts
+from .labels import Estimates, Labels, Source, by_hypothesis, choose_source, verdicts
 from .results import Comparison, Result, comparisons, result
 from .sample import BASELINE, Coverage, Design, Origin, Sample
 from .study import Study
@@ -117,7 +118,7 @@ def build_report(study: Study, source: Source = Source.auto, min_trust: float = 
         judging,
         design,
         sample.origin,
-        list(_notes(sample, judging, labels)),
+        list(_notes(sample, judging, labels, values)),
     )
 
 
@@ -136,7 +137,7 @@ def _analysis(sample: Sample, row: str, labels: Labels, people: Consensus, kinds
     )
 
 
-def _notes(sample: Sample, judging: Judging, labels: Labels) -> Iterator[str]:
+def _notes(sample: Sample, judging: Judging, labels: Labels, values: dict[str, Estimates]) -> Iterator[str]:
     """What a reader must know before trusting the figures."""
     by_people = labels.source is not Source.model
     if by_people and judging.tied:
@@ -146,10 +147,13 @@ def _notes(sample: Sample, judging: Judging, labels: Labels) -> Iterator[str]:
         yield f"{missing:,} of {judging.items:,} items are not judged. The judged ones stand for them."
     if by_people and (untrusted := [a.name for a in judging.annotators if not a.trusted]):
         yield f"Left out for failing too many gold items: {', '.join(untrusted)}."
+    steadied = not all(np.allclose(one.plain, one.averaged, equal_nan=True) for one in values.values())
+    if steadied and labels.source is not Source.corrected:
+        yield "Few texts are judged for each hypothesis, so the average recall-share is corrected for small samples."
     if labels.source is Source.corrected:
         yield (
-            "The correction takes people's items to be a random subset. It covers the measures, their "
-            "intervals and the comparisons; the other tables rest on the model's labels alone."
+            "The correction takes people's items to be a random subset. It covers the averages, their "
+            "intervals and the comparisons; the analyses of rules rest on the model's labels alone."
         )
         for row in (BASELINE, *sample.design.resources):
             items = {item for cell in sample.of(row) for item in cell.items}

@@ -9,6 +9,7 @@ import numpy as np
 
 from .estimates import MEASURES, Floats, macro_average
 from .intervals import bootstrap
+from .labels import Estimates
 
 Interval = tuple[float, float]
 
@@ -59,8 +60,9 @@ def _bounded(values: Floats) -> list[float | None]:
     return [defined(value) for value in np.clip(values, 0, [1, 1, 1, np.inf])]
 
 
-def result(values: Floats, hypotheses: tuple[str, ...], seed: int, rebuilt: bool = False) -> Result:
-    """Summarise a row of `MEASURES` for each hypothesis."""
+def result(estimates: Estimates, hypotheses: tuple[str, ...], seed: int, rebuilt: bool = False) -> Result:
+    """Summarise one resource's estimates."""
+    values = estimates.averaged
     *shares, yields = values.T
     total = np.nan if np.isnan(yields).all() else np.nansum(yields)
     precision, weighted, recall_share, yield_ = _bounded(np.array([*map(macro_average, shares), total]))
@@ -77,13 +79,16 @@ def result(values: Floats, hypotheses: tuple[str, ...], seed: int, rebuilt: bool
             ]
             for name, column in zip(MEASURES, values.T, strict=True)
         },
-        hypotheses={name: Measures(*_bounded(row)) for name, row in zip(hypotheses, values, strict=True)},
+        hypotheses={
+            name: Measures(*_bounded(row)) for name, row in zip(hypotheses, estimates.plain, strict=True)
+        },
         rebuilt=rebuilt,
     )
 
 
-def comparisons(values: Mapping[str, Floats], seed: int) -> list[Comparison]:
+def comparisons(estimates: Mapping[str, Estimates], seed: int) -> list[Comparison]:
     """The paired difference between each two resources, in each share."""
+    values = {name: one.averaged for name, one in estimates.items()}
     return [
         Comparison(first, second, measure, spread.mean, spread.interval(-1.0, 1.0), spread.p_value, spread.n)
         for first, second in combinations(values, 2)

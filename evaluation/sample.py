@@ -87,6 +87,7 @@ class Cell(msgspec.Struct, frozen=True):
         rules: How many pairs of terms were fetched.
         texts: How many distinct texts they retrieve.
         strata: The pairs that retrieve a text, by falling chance.
+        kept: The share of the texts drawn for them that the budget admitted. Their chances include it.
     """
 
     resource: str
@@ -94,6 +95,7 @@ class Cell(msgspec.Struct, frozen=True):
     rules: int
     texts: int
     strata: tuple[Stratum, ...]
+    kept: float = 1.0
 
     @property
     def items(self) -> list[str]:

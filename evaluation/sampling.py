@@ -154,4 +154,4 @@ def _thinned(drawn: _Draw, size: int) -> Cell:
         )
         for stratum in cell.strata
     )
-    return replace(cell, strata=strata)
+    return replace(cell, strata=strata, kept=size / len(drawn.queue))
