@@ -6,18 +6,15 @@ The sentences are those of the built-in `english` corpus, repeated as often as a
 one sentence in six gains a new word, so that the vocabulary keeps growing as a real one does.
 """
 
-import argparse
-import contextlib
+import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import psutil
+from harness import arguments, run, show
 
 import lexent
 
@@ -35,29 +32,20 @@ lexent.open(sys.argv[1]).corpus.add("bench", sys.argv[2], jobs=int(sys.argv[3]) 
 HYPOTHESES, RULES = 25, 400
 
 
-@dataclass(frozen=True)
-class Cost:
-    """What a process and its workers used. Memory is the peak of their sum, mapped files included."""
-
-    wall: float
-    cpu: float
-    megabytes: float
-
-
-def measure(script: str, *arguments: object) -> Cost:
-    start = time.perf_counter()
-    root = psutil.Popen([sys.executable, "-c", script, *map(str, arguments)])
-    cpu, peak = {}, 0
-    while root.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            family = [root, *root.children(recursive=True)]
-            cpu |= {process.pid: sum(process.cpu_times()[:2]) for process in family}
-            peak = max(peak, sum(process.memory_info().rss for process in family))
-        with contextlib.suppress(psutil.TimeoutExpired):
-            root.wait(0.2)
-    if root.returncode:
-        raise subprocess.CalledProcessError(root.returncode, script)
-    return Cost(time.perf_counter() - start, sum(cpu.values()), peak / 1e6)
+def measure(label: str, size: int, script: str, *parameters: object) -> dict:
+    """A row for one run. CPU time and memory include the workers, and memory includes mapped files."""
+    before = os.times()
+    process = run([sys.executable, "-c", script, *parameters])
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return {
+        "run": label,
+        "sentences": size,
+        "wall s": process.seconds,
+        "CPU s": cpu or None,  # Windows does not report it.
+        "sentences a second": round(size / process.seconds),
+        "MB": process.megabytes,
+    }
 
 
 def write_sentences(path: Path, sentences: list[str], size: int) -> None:
@@ -84,19 +72,8 @@ def match_seconds(home: Path) -> float:
     return time.process_time() - start
 
 
-def show(label: str, size: int, cost: Cost, rest: str = "") -> None:
-    rate = f"{size / cost.wall:>10,.0f}{1e6 * cost.cpu / size:>12.1f}"
-    print(
-        f"{label:<18}{size:>11,}{cost.wall:>8.1f}{cost.cpu:>8.1f}{rate}{cost.megabytes:>8,.0f}  {rest}",
-        flush=True,
-    )
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--home", type=Path, help="a workspace; english is added to it if it is absent")
+    parser = arguments(__doc__)
     parser.add_argument(
         "--sizes", type=int, nargs="*", default=[100_000, 1_000_000], help="sentences to index"
     )
@@ -110,28 +87,25 @@ def main() -> None:
     sentences = list((corpora.get if "english" in corpora else corpora.add)("english").iter_texts())
     random.Random(0).shuffle(sentences)
 
-    print(f"{'':<18}{'sentences':>11}{'wall s':>8}{'CPU s':>8}{'a second':>10}{'CPU µs each':>12}{'MB':>8}")
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         file = Path(scratch, "sentences.txt")
         if size := options.baseline:
             write_sentences(file, sentences, size)
-            nltk = measure(NLTK_SCRIPT, workspace.downloads.nltk_path("wordnet", "omw-1.4"), file)
-            show("NLTK, no index", size, nltk)
-            for label, jobs in ("lexent, 1 process", 1), ("lexent, all cores", 0):
-                cost = measure(LEXENT_SCRIPT, Path(scratch, label), file, jobs)
-                show(
-                    label,
-                    size,
-                    cost,
-                    f"{nltk.wall / cost.wall:.1f}x by wall, {nltk.cpu / cost.cpu:.1f}x by CPU",
-                )
+            data = workspace.downloads.nltk_path("wordnet", "omw-1.4")
+            nltk = measure("NLTK, with no index", size, NLTK_SCRIPT, data, file)
+            rows = [nltk]
+            for label, jobs in ("lexent, one process", 1), ("lexent, all cores", 0):
+                rows.append(measure(label, size, LEXENT_SCRIPT, Path(scratch, label), file, jobs))
+            show([row | {"times faster": nltk["wall s"] / row["wall s"]} for row in rows])
+            print(flush=True)
+        rows = []
         for size in options.sizes:
             write_sentences(file, sentences, size)
             home = Path(scratch, str(size))
-            cost = measure(LEXENT_SCRIPT, home, file, options.jobs)
-            disk = sum(path.stat().st_size for path in home.rglob("*")) / 1e6
-            matching = f"{HYPOTHESES * RULES:,} matches in {match_seconds(home):.1f} s"
-            show("lexent", size, cost, f"{disk:,.0f} MB on disk, {matching}")
+            row = measure("lexent", size, LEXENT_SCRIPT, home, file, options.jobs)
+            row["MB on disk"] = sum(path.stat().st_size for path in home.rglob("*")) // 10**6
+            rows.append(row | {f"CPU s for {HYPOTHESES * RULES:,} matches": match_seconds(home)})
+        show(rows)
 
 
 if __name__ == "__main__":
