@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, TypedDict, Unpack
+from weakref import WeakKeyDictionary
 
 from ..errors import InputError
 from ..ontology.relations import context_named, pos_named, relation_named
 from .chains import Chain, ChainFields
 from .lookup import Lemmatiser
-from .reader import Reader
+from .reader import Reader, read_resources
 from .resource import Resource
 from .rule import Rule, best_rules, display_order, normal_lang, normal_term
 from .search import Search
@@ -59,14 +60,14 @@ class RuleGraph:
 
     def __init__(self, store: Callable[[], Store], lemmas: Lemmatiser = lambda word, lang: ()) -> None:
         self._current, self._lemmas = store, lemmas
-        self._last: Reader | None = None
+        self._described: WeakKeyDictionary[Store, dict[str, Resource]] = WeakKeyDictionary()
 
     def reader(self) -> Reader:
         """The graph as it is now. It does not change under a caller who keeps it."""
-        store, reader = self._current(), self._last
-        if reader is None or reader.store is not store:
-            reader = self._last = Reader(store)
-        return reader
+        store = self._current()
+        if (resources := self._described.get(store)) is None:
+            resources = self._described[store] = read_resources(store)
+        return Reader(store, resources)
 
     def search(self, **filters: Unpack[Filters]) -> Search:
         """These filters, checked and tied to the graph as it is now."""

@@ -1,7 +1,6 @@
 """lexent's own questions to one state of a graph. Each is a query in `queries/`, so any store can answer it."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
 from typing import Literal as OneOf
 from typing import TypeVar
 
@@ -32,17 +31,18 @@ def _terms(rows: Iterable[Row]) -> list[Term]:
     return sorted({(row["label"].value, row["label"].lang) for row in rows})
 
 
+def read_resources(store: Store) -> dict[str, Resource]:
+    """Every resource's description, in order of name."""
+    rows = store.select(bind("resources"))
+    found = (msgspec.json.decode(row["description"].value, type=Resource) for row in rows)
+    return {resource.name: resource for resource in sorted(found, key=lambda resource: resource.name)}
+
+
 class Reader:
     """Reads rules, terms and descriptions from a store. `names` are the resources that a question is about."""
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
-
-    @cached_property
-    def resources(self) -> dict[str, Resource]:
-        rows = self.store.select(bind("resources"))
-        found = (msgspec.json.decode(row["description"].value, type=Resource) for row in rows)
-        return {resource.name: resource for resource in sorted(found, key=lambda resource: resource.name)}
+    def __init__(self, store: Store, resources: dict[str, Resource]) -> None:
+        self.store, self.resources = store, resources
 
     def resource(self, name: str) -> Resource:
         if name not in self.resources:

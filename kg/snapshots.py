@@ -111,6 +111,9 @@ def litter(root: Path) -> list[Path]:
     """Old snapshots and unfinished drafts."""
     current = current_name(root)
     found = [path for path in root.glob(f"{_PREFIX}*") if path.name != current]
+    if found and not (root / (current or "") / "contents.json").is_file():
+        # With the pointer lost, a finished snapshot may be the only copy of the graph.
+        found = [path for path in found if not (path / "contents.json").exists()]
     return [*found, *root.glob(".draft-*")]
 
 

@@ -57,7 +57,12 @@ def _variables(tokens: Iterable[Token]) -> set[str]:
 
 
 def _text(tokens: Iterable[object]) -> str:
-    return " ".join(map(str, tokens))
+    """Tokens as they were spaced, and other pieces with a space before each."""
+    return "".join(str(token) if isinstance(token, Token) else f" {token}" for token in tokens)
+
+
+def _spaced(tokens: Sequence[Token]) -> list[Token]:
+    return [tokens[0]._replace(lead=" "), *tokens[1:]]
 
 
 def _split(tokens: Iterable[Token], mark: str) -> list[list[Token]]:
@@ -99,7 +104,7 @@ def _triples(statement: Sequence[Token]) -> Iterator[_Element]:
         while clause[end - 1].keyword in _PATH_JOINTS or clause[end].keyword in _PATH_JOINTS | _PATH_ENDINGS:
             end += 1
         for value in _split(clause[end:], ","):
-            yield _Element("triple", [subject, *clause[:end], *value])
+            yield _Element("triple", [subject, *_spaced(clause[:end]), *_spaced(value)])
 
 
 class _Rewriter:

@@ -24,11 +24,15 @@ _CLOSING = {"{": "}", "(": ")", "[": "]"}
 
 
 class Token(NamedTuple):
-    """A token. A bracket's `kind` is the opening mark, and `inside` is what it encloses."""
+    """A token. A bracket's `kind` is the opening mark, and `inside` is what it encloses.
+
+    `lead` is a space if the token had white space before it. Oxigraph's grammar minds that in places.
+    """
 
     kind: str
     text: str = ""
     inside: tuple["Token", ...] = ()
+    lead: str = " "
 
     @property
     def keyword(self) -> str:
@@ -40,28 +44,30 @@ class Token(NamedTuple):
 
     def __str__(self) -> str:
         if self.kind in _CLOSING:
-            return f"{self.kind} {' '.join(map(str, self.inside))} {_CLOSING[self.kind]}"
-        return self.text
+            return f"{self.lead}{self.kind}{''.join(map(str, self.inside))}{_CLOSING[self.kind]}"
+        return self.lead + self.text
 
 
 def tokenise(query: str) -> list[Token]:
     """The tokens of a query. A bracket that is never closed takes in the rest."""
-    stack: list[tuple[str, list[Token]]] = [("", [])]
+    stack: list[tuple[Token, list[Token]]] = [(Token(""), [])]
+    lead = ""
 
     def close() -> None:
         opening, inside = stack.pop()
-        stack[-1][1].append(Token(opening, inside=tuple(inside)))
+        stack[-1][1].append(opening._replace(inside=tuple(inside)))
 
     for match in _TOKEN.finditer(query):
         kind, text = match.lastgroup or "", match[0]
         if text in _CLOSING:
-            stack.append((text, []))
+            stack.append((Token(text, lead=lead), []))
             if len(stack) > MAX_NESTING:
                 raise InputError(f"The query nests brackets deeper than the limit of {MAX_NESTING}.")
-        elif text == _CLOSING.get(stack[-1][0]):
+        elif text == _CLOSING.get(stack[-1][0].kind):
             close()
         elif kind != "space":
-            stack[-1][1].append(Token(kind, text))
+            stack[-1][1].append(Token(kind, text, lead=lead))
+        lead = " " * (kind == "space")
     while len(stack) > 1:
         close()
     return stack[0][1]

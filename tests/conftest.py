@@ -6,13 +6,21 @@ from typing import NamedTuple
 
 import pytest
 from filelock import FileLock
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 import lexent
 from lexent.cli.main import main
 from lexent.downloads.cache import Downloads
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+# Shrinking a failure that loads a graph at every try takes minutes.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=50,
+    phases=[Phase.explicit, Phase.generate],
+)
 settings.load_profile("seeded")
 
 ROOT = Path(lexent.__file__).parent

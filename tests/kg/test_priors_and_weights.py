@@ -1,0 +1,39 @@
+from lexent import Rule, SensePair
+from lexent.kg.priors import rate
+
+
+def rated(rules, counts=False):
+    return {rule.lhs: rule for rule in rate(rules, "r", counts)}
+
+
+def test_a_raw_score_is_evidence_and_never_the_prior():
+    rules = rated(
+        [Rule(lhs, "x", "similar", score=score) for lhs, score in [("a", 0.1), ("b", 7.5), ("c", 0.1)]]
+    )
+    assert [rules[lhs].rank for lhs in "bac"] == [1, 2, 3]
+    assert 1 > rules["b"].prior > rules["a"].prior == rules["c"].prior != 0.1
+
+
+def test_more_sightings_raise_the_prior():
+    rules = rated([Rule("a", "x", "hypo", score=1), Rule("b", "x", "hypo", score=500)], counts=True)
+    assert 0 < rules["a"].prior < rules["b"].prior < 1
+
+
+def test_a_stated_prior_is_kept():
+    assert rated([Rule("a", "x", prior=0.0, score=9)])["a"].prior == 0.0
+
+
+def test_a_rare_left_sense_lowers_the_prior_and_a_rare_right_sense_only_the_weight():
+    def rule(lhs, **evidence):
+        return Rule(lhs, "x", "hypo", contexts=("upward",), senses=(SensePair("l", "r", **evidence),))
+
+    rules = rated(
+        [
+            rule("plain"),
+            rule("left", lhs_rank=5, lhs_senses=5, lhs_total=100),
+            rule("right", rhs_rank=5, rhs_senses=5, rhs_total=100),
+        ]
+    )
+    assert rules["left"].prior < rules["right"].prior == rules["plain"].prior
+    assert rules["right"].weight < rules["plain"].weight
+    assert [rules[lhs].sense_sensitive for lhs in ("plain", "left")] == [False, True]
