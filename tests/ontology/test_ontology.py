@@ -18,7 +18,9 @@ def test_the_ontology_states_each_relations_flags():
 def test_the_graph_uses_no_property_that_the_ontology_lacks(workspace, load_rules):
     evidence = '"{""senses"": [[""s"", ""t"", 1, 1, 2]], ""usage"": [""slang""]}"'
     load_rules(f"lhs,rhs,pos,score,offensive,evidence\nA,b,n,0.5,yes,{evidence}\n", top_k=5, only_rhs=["b"])
-    query = "SELECT DISTINCT ?p { ?s ?p ?o FILTER(STRSTARTS(STR(?p), STR(lx:))) FILTER %s EXISTS { ?p rdfs:domain ?d } }"
+    query = """SELECT DISTINCT ?p {
+        ?s ?p ?o FILTER(STRSTARTS(STR(?p), STR(lx:))) FILTER %s EXISTS { ?p rdfs:domain ?d }
+    }"""
     assert workspace.sparql(query % "NOT") == []
     assert len(workspace.sparql(query % "")) == 24
 
