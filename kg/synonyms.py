@@ -26,7 +26,7 @@ ENGLISH_STOP_WORDS = frozenset(
 
 # As Lucene's standard tokenizer cuts them: `U.S.A.` is one word, and `mother-in-law` three.
 _WORD = re.compile(r"[^\W\d]+(?:\.[^\W\d]+)+|\w+")
-_SPECIAL = re.compile(r"[\\,=]|^#")
+_SPECIAL = re.compile(r'[\\,=]|^[#"]')
 
 
 class Line(NamedTuple):

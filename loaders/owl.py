@@ -14,7 +14,7 @@ from ..progress import Progress
 from ..text.files import open_binary
 from .base import LoadEnv
 from .concepts import OBO, Concepts
-from .rdf_files import base_iri, quiet_rdflib, read_graph, xml_syntax
+from .rdf_files import base_iri, read_graph, using_rdflib, xml_syntax
 
 # A property is known by its IRI, or by its name without spaces and case.
 _PARTS = {
@@ -28,7 +28,7 @@ _AT_LEAST = (OWL.minQualifiedCardinality, OWL.qualifiedCardinality)
 
 def load(path: Path, *, env: LoadEnv) -> Source:
     """An OWL ontology's subclasses, equivalences and parts, by label. Its imports are not fetched."""
-    with quiet_rdflib(), _ontology(path, env.progress) as graph:
+    with using_rdflib(path), _ontology(path, env.progress) as graph:
         concepts = Concepts(graph, path, env, name_by_iri=True)
         link_classes(concepts)
         return concepts.source()

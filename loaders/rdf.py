@@ -15,7 +15,7 @@ from . import own_rdf
 from .base import LoadEnv
 from .concepts import Concepts, local_name
 from .owl import link_classes
-from .rdf_files import quiet_rdflib, read_graph, statements, xml_syntax
+from .rdf_files import read_graph, statements, using_rdflib, xml_syntax
 from .skos import SKOS_LINKS
 
 _WIKIDATA = Namespace("http://www.wikidata.org/prop/direct/")
@@ -40,7 +40,7 @@ def load(path: Path, *, env: LoadEnv, predicate: Mappings = None) -> Source:
     """RDF in any syntax: a lexent export, or concepts linked by SKOS, RDFS, OWL or your own predicates."""
     if not xml_syntax(path) and any(map(own_rdf.is_own, statements(path))):
         return own_rdf.from_triples(statements(path), path)
-    with quiet_rdflib():
+    with using_rdflib(path):
         graph = read_graph(path, env.progress)
         if (None, URIRef(f"{LX}rhs"), None) in graph:
             lines = graph.serialize(format="nt")

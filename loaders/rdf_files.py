@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, cast
 from urllib.parse import quote
 from xml.sax import SAXException
 
@@ -19,7 +19,7 @@ from rdflib.term import Node
 from ..errors import InputError
 from ..progress import Progress
 from ..text.files import open_binary, plain_suffix
-from ..text.xml import check_xml, xml_elements
+from ..text.xml import MAX_DEPTH, check_xml, xml_elements
 
 _XML_START = re.compile(rb"\xff\xfe|\xfe\xff|(\xef\xbb\xbf)?\s*<([?!]|[\w:.-]+\s)")
 # TriG includes Turtle and N-Triples, and so reads every other file.
@@ -45,6 +45,24 @@ def xml_syntax(path: Path) -> str | None:
     return "owlxml" if is_owl else "rdfxml"
 
 
+class _Shallow:
+    """A file that refuses deeply nested triple terms, which would overflow the parser's stack."""
+
+    def __init__(self, file: BinaryIO, path: Path) -> None:
+        self._file, self._path, self._depth = file, path, 0
+
+    def read(self, size: int = -1) -> bytes:
+        chunk = self._file.read(size)
+        if self._depth or b"<<(" in chunk:
+            for bracket in re.findall(rb"<<\(|\)>>", chunk):
+                self._depth = max(0, self._depth + (1 if bracket == b"<<(" else -1))
+                if self._depth > MAX_DEPTH:
+                    raise InputError.at(
+                        self._path, None, f"triple terms nest over {MAX_DEPTH} deep, which is the limit."
+                    )
+        return chunk
+
+
 def statements(path: Path) -> Iterator[pyoxigraph.Quad]:
     """Stream a file that is not XML. Oxigraph parses it, since rdflib would fetch a JSON-LD context."""
     syntax = _SYNTAXES.get(plain_suffix(path), RdfFormat.TRIG)
@@ -52,7 +70,9 @@ def statements(path: Path) -> Iterator[pyoxigraph.Quad]:
         if file.peek(3).startswith(codecs.BOM_UTF8):  # type: ignore[attr-defined]
             file.read(3)
         try:
-            yield from pyoxigraph.parse(file, syntax, base_iri=base_iri(path), lenient=True)
+            yield from pyoxigraph.parse(
+                cast(BinaryIO, _Shallow(file, path)), syntax, base_iri=base_iri(path), lenient=True
+            )
         except (SyntaxError, MemoryError) as error:
             cause = re.sub(r"^Parser error [^:]*: ", "", getattr(error, "msg", str(error)))[:200]
             name = "Turtle" if syntax == RdfFormat.TRIG else syntax.name
@@ -61,13 +81,17 @@ def statements(path: Path) -> Iterator[pyoxigraph.Quad]:
 
 
 @contextmanager
-def quiet_rdflib() -> Iterator[None]:
-    """Hold back rdflib's tracebacks about odd IRIs and dates, which no rule depends on."""
+def using_rdflib(path: Path) -> Iterator[None]:
+    """Name the file when rdflib rejects a term, and hush its warnings of odd IRIs and dates."""
     logger = logging.getLogger("rdflib.term")
     level = logger.level
     logger.setLevel(logging.ERROR)
     try:
         yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError.at(path, None, f"not valid RDF ({error}). Mend it.") from error
     finally:
         logger.setLevel(level)
 

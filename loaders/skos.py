@@ -7,7 +7,7 @@ from rdflib import SKOS, Namespace
 from ..kg.resource import Source
 from .base import LoadEnv
 from .concepts import Concepts
-from .rdf_files import quiet_rdflib, read_graph
+from .rdf_files import read_graph, using_rdflib
 
 _ISO = Namespace("http://purl.org/iso25964/skos-thes#")
 
@@ -28,7 +28,7 @@ SKOS_LINKS = {
 
 def load(path: Path, *, env: LoadEnv) -> Source:
     """A SKOS thesaurus in any RDF syntax, in all its languages or the one that --lang names."""
-    with quiet_rdflib():
+    with using_rdflib(path):
         concepts = Concepts(read_graph(path, env.progress), path, env, name_by_iri=False)
         concepts.link_by(SKOS_LINKS)
         return concepts.source()

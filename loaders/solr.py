@@ -11,13 +11,14 @@ from ..errors import InputError
 from ..kg.resource import Provenance, Source
 from ..kg.rule import UNRATED, Rule
 from ..kg.synonyms import SIDES
-from ..text.files import plain_suffix, read_lines
+from ..text.files import bounded_lines, not_text, open_text, plain_suffix
 from .base import Encoding, LoadEnv
 
 MAX_TERMS = 1000
 """The most terms on one side of a line. Its rules grow with the square of it."""
 
 _PIECE = re.compile(r"\\.?|=>|,|[^\\=,]+|=")
+_QUOTE = re.compile(r'(?<!\\)"')
 _BOOST = re.compile(r"(.+)\|(\d*\.?\d+)")
 _MISTYPED_ARROW = re.compile(r"\s(=|==|->|<=>?)\s|=\s>|→|⇒")
 _LINES_NAMED = 20
@@ -45,9 +46,7 @@ def load(
 def _rules(
     path: Path, encoding: str | None, side: str | None, lang: str, skipped: Counter[str]
 ) -> Iterator[Rule]:
-    for line, text in read_lines(path, encoding):
-        if text.startswith("#"):
-            continue
+    for line, text in _lines(path, encoding):
         sides = _split(text)
         if len(sides) > 2:
             raise InputError.at(
@@ -72,6 +71,18 @@ def _rules(
                 else:
                     lhs, rhs = (b, a) if side == "query" else (a, b)
                     yield Rule(lhs, rhs, lang=lang, prior=added[b])
+
+
+def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
+    with open_text(path, encoding) as file:
+        for line, raw in enumerate(bounded_lines(file, path), 1):
+            if "\0" in raw:
+                raise not_text(path, encoding)
+            text = raw.strip()
+            # As in Solr, a comment starts only in the first column.
+            if text and not raw.startswith("#"):
+                # A spreadsheet's quotes do no harm in Solr, whose analyzer drops them.
+                yield line, _QUOTE.sub("", text) if text[0] == text[-1] == '"' else text
 
 
 def _split(text: str) -> list[dict[str, float]]:

@@ -23,7 +23,19 @@ wing,bird,mero,0.9
 IBM,computer,topical,0.9
 polack,Pole,hypo,0.9
 """
-AWKWARD = ["null", "007", "C++", "Mills, Erland", '5" disk', "São Paulo", "x\\y", "x=>y", "#tag", "=1+1"]
+AWKWARD = [
+    "null",
+    "007",
+    "C++",
+    "Mills, Erland",
+    '5" disk',
+    "São Paulo",
+    "x\\y",
+    "x=>y",
+    "#tag",
+    "=1+1",
+    '"Jaws"',
+]
 
 
 @pytest.fixture
@@ -147,7 +159,8 @@ def test_lucene_would_refuse_the_stop_words_that_are_left_out(lucene, awkward, e
 
 
 def test_lucene_reads_all_of_wordnet(lucene, wordnet_workspace, tmp_path):
-    assert wordnet_workspace.export("solr", path := tmp_path / "wordnet.txt") > 300_000
+    path = tmp_path / "wordnet.txt"
+    assert wordnet_workspace.export("solr", path) > 300_000
     documents = ["a lake", "some water", "urine", "wife", "whore", "kike", "squaw"]
     long_query = "water woman car dog bank fruit man house person animal plant food"
     water, lake, people, many = lucene(

@@ -162,6 +162,11 @@ def test_solr_escapes_and_boosts(workspace, write):
     assert triples(workspace, relation="syn") == {"tv syn telly", "telly syn tv"}
 
 
+def test_solr_comments_start_in_the_first_column_and_quotes_are_dropped(workspace, write):
+    workspace.load("solr", write('#a, b\n #tag, tag\n  \n"car, auto"\n"tv","telly"\n'))
+    assert workspace.terms() == ["#tag", "auto", "car", "tag", "telly", "tv"]
+
+
 def test_mistaken_solr_lines_are_reported(cli, write):
     run = cli("load", "solr", write("car, auto\npiano = klavier\nlonely\nsofa -> couch, settee\nwater =>\n"))
     assert run.code == 0

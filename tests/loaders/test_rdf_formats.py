@@ -221,8 +221,13 @@ def test_an_export_loads_back_to_the_same_rules(workspace, load, tmp_path, forma
         (b"<!DOCTYPE html><html><body>Not found</body></html>", "not valid|gave no rules"),
         (b"", "gave no rules"),
         (":a skos:altLabel " + ", ".join(f'"w{n}"' for n in range(1001)) + " .", "over 1,000 labels"),
+        (":a :b " + "<<( :a :b " * 100_000 + "1" + " )>>" * 100_000 + " .", "nest over 200 deep"),
+        (
+            RDF_XML.format("", "").replace("<rdfs:label>", '<rdfs:label xml:lang="a_b">').encode(),
+            "language tag",
+        ),
     ],
-    ids=["syntax", "encoding", "cut", "html", "empty", "labels"],
+    ids=["syntax", "encoding", "cut", "html", "empty", "labels", "nesting", "language"],
 )
 def test_bad_files_name_their_fault_and_change_nothing(workspace, load, source, content, message):
     with pytest.raises(InputError, match=message):
