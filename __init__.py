@@ -11,7 +11,9 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from .errors import (
+    BusyError,
     DownloadError,
+    EndpointError,
     InputError,
     LexentError,
     MissingExtraError,
@@ -48,9 +50,11 @@ _HOMES = {
 }
 
 __all__ = [
+    "BusyError",
     "Chain",
     "Corpus",
     "DownloadError",
+    "EndpointError",
     "InputError",
     "LexentError",
     "LoadEnv",
@@ -71,11 +75,16 @@ __all__ = [
 ]
 
 
-def open(home: str | PathLike[str] | None = None, *, progress: Progress = SILENT) -> "Workspace":
-    """The workspace in `home`, else in `LEXENT_HOME`, else in the platform's data folder."""
+def open(
+    home: str | PathLike[str] | None = None, *, endpoint: str | None = None, progress: Progress = SILENT
+) -> "Workspace":
+    """The workspace in `home`, else in `LEXENT_HOME`, else in the platform's data folder.
+
+    With `endpoint`, its rules are read from that SPARQL endpoint. Corpora and studies stay in the folder.
+    """
     from .api.workspace import Workspace
 
-    return Workspace(home, progress=progress)
+    return Workspace(home, endpoint=endpoint, progress=progress)
 
 
 if not TYPE_CHECKING:

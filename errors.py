@@ -39,6 +39,14 @@ class QueryTimeoutError(LexentError, TimeoutError):
     """A query ran past its time limit and was stopped."""
 
 
+class BusyError(LexentError):
+    """Too many long queries are running at once. The same request may succeed later."""
+
+
+class EndpointError(LexentError):
+    """A remote graph could not be reached, refused a request, or could not give a whole result."""
+
+
 class JudgeError(LexentError):
     """A remote model judge could not be reached, or gave no usable answer."""
 

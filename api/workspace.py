@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     import rdflib
 
     from ..downloads.cache import Downloads
+    from ..kg.remote import CurrentRemote
     from ..kg.validation import Validation
     from ..text.lemmas import Analyzer
     from .corpora import Corpora
     from .exports import ExportOptions
+    from .push import Pushed
     from .studies import Studies
 
 StrPath = str | os.PathLike[str]
@@ -48,10 +50,22 @@ def _dictionary_forms(word: str, analyzer: "Analyzer") -> list[str]:
     return dictionary_forms(word, analyzer)
 
 
-class Workspace(RuleGraph):
-    """The rule graph in a folder, with what changes it. Nothing is written there until something is stored."""
+def _remote(url: str) -> "CurrentRemote":
+    from ..kg.remote import CurrentRemote
+    from ..kg.remote_http import Endpoint
 
-    def __init__(self, home: StrPath | None = None, *, progress: Progress = SILENT) -> None:
+    return CurrentRemote(Endpoint.at(url))
+
+
+class Workspace(RuleGraph):
+    """The rule graph in a folder, with what changes it. Nothing is written there until something is stored.
+
+    With `endpoint`, the rules are those of a SPARQL endpoint, and cannot be changed.
+    """
+
+    def __init__(
+        self, home: StrPath | None = None, *, endpoint: str | None = None, progress: Progress = SILENT
+    ) -> None:
         self.home = Path(home or default_home()).expanduser().absolute()
         if self.home.is_file():
             raise InputError(
@@ -60,9 +74,11 @@ class Workspace(RuleGraph):
         self.progress = progress
         self.graph_folder = self.home / "graph"
         self._embedded = CurrentStore(self.graph_folder, progress)
+        self.endpoint = endpoint
+        self._source = self._embedded if endpoint is None else _remote(endpoint)
         self.analyzer = analyzer = cache(_analyzer)
         """Gives the shared analyzer of a language."""
-        super().__init__(self._embedded, lambda word, lang: _dictionary_forms(word, analyzer(lang)))
+        super().__init__(self._source, lambda word, lang: _dictionary_forms(word, analyzer(lang)))
 
     def __enter__(self) -> Self:
         return self
@@ -72,8 +88,8 @@ class Workspace(RuleGraph):
 
     def close(self) -> None:
         """Let go of the files and processes that are open. They are opened again on demand."""
-        self._last = None
         self._embedded.release()
+        self._source.release()
 
     @property
     def graph(self) -> RuleGraph:
@@ -119,6 +135,7 @@ class Workspace(RuleGraph):
         """
         from .loading import run_source
 
+        self._require_local("load")
         arguments = options if path is None else {"path": Path(path), **options}
         return self._changed(run_source(self, "load", source, arguments, name, lang, top_k, only_rhs))
 
@@ -135,12 +152,14 @@ class Workspace(RuleGraph):
         """Make a resource from a corpus (`corpus=NAME`) or from those that are loaded. Otherwise like `load`."""
         from .loading import run_source
 
+        self._require_local("build")
         return self._changed(run_source(self, "build", method, options, name, lang, top_k, only_rhs))
 
     def remove(self, name: str) -> None:
         """Delete a resource."""
         from ..kg import writer
 
+        self._require_local("remove")
         writer.remove(self.graph_folder, name, self.progress)
         self._after_change()
 
@@ -148,8 +167,36 @@ class Workspace(RuleGraph):
         """Build the index again from the resources' dumps."""
         from ..kg import writer
 
+        self._require_local("reindex")
         writer.reindex(self.graph_folder, self.progress)
         self._after_change()
+
+    def push(
+        self,
+        url: str,
+        resource: str | Iterable[str] = (),
+        *,
+        update_url: str | None = None,
+        force: bool = False,
+    ) -> "list[Pushed]":
+        """Upload the folder's resources, by default all, to a SPARQL store. `force` repeats one that is there."""
+        from .push import push
+
+        names = [resource] if isinstance(resource, str) else resource
+        return push(self._embedded(), url, names, update_url, force, self.progress)
+
+    def unpush(self, url: str, resource: str, *, update_url: str | None = None) -> None:
+        """Take a resource out of a SPARQL store."""
+        from .push import unpush
+
+        unpush(url, resource, update_url, self.progress)
+
+    def _require_local(self, job: str) -> None:
+        if self.endpoint is not None:
+            raise InputError(
+                f"'{job}' works on the workspace's own graph, and --endpoint only reads. Leave out --endpoint, "
+                "then change the store with lexent push."
+            )
 
     def _changed(self, resource: Resource) -> Resource:
         self._after_change()
@@ -184,4 +231,5 @@ class Workspace(RuleGraph):
         """The graph as it is now, as a read-only rdflib graph. Nothing is copied."""
         from ..kg.rdflib_view import rdflib_view
 
+        self._require_local("to_rdflib")
         return rdflib_view(self._embedded())

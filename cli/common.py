@@ -38,6 +38,7 @@ class Settings:
     """The options that come before a command."""
 
     home: Path | None = None
+    endpoint: str | None = None
 
 
 def workspace(ctx: typer.Context) -> "Workspace":
@@ -46,7 +47,9 @@ def workspace(ctx: typer.Context) -> "Workspace":
     from .progress import TerminalProgress
 
     settings = ctx.find_object(Settings) or Settings()
-    return ctx.with_resource(Workspace(settings.home, progress=TerminalProgress()))
+    return ctx.with_resource(
+        Workspace(settings.home, endpoint=settings.endpoint, progress=TerminalProgress())
+    )
 
 
 def note(message: str) -> None:

@@ -28,6 +28,7 @@ COMMANDS = {
     "explain": "rules",
     "sparql": "sparql",
     "export": "export",
+    "push": "push",
     "corpus": "corpus",
     "eval": "eval",
 }
@@ -63,12 +64,16 @@ def lexent(
     home: Annotated[
         Path | None, typer.Option(help="The workspace. Default: LEXENT_HOME, else your data folder.")
     ] = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Read rules from this SPARQL endpoint, not the workspace."),
+    ] = None,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     """Lexical entailment rules, such as lake ⇒ water, from any resource in one typed RDF graph."""
-    ctx.obj = Settings(home)
+    ctx.obj = Settings(home, endpoint)
 
 
 def main(arguments: list[str] | None = None) -> None:

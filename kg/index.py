@@ -21,11 +21,13 @@ _LOADERS = 2
 _DELETE_BATCH = 5000
 
 
-def resource_turtle(resource: Resource, folder: Path, progress: Progress) -> Iterator[str]:
+def resource_turtle(
+    resource: Resource, folder: Path, progress: Progress, task: str = "Indexing"
+) -> Iterator[str]:
     """The statements of a resource whose dump is in `folder`, a few at a time."""
     writer = RuleWriter(resource.name)
     yield describe(resource)
-    with progress.task(f"Indexing {resource.name}", resource.size, "rules") as advance:
+    with progress.task(f"{task} {resource.name}", resource.size, "rules") as advance:
         for group in read_groups(folder, resource.digest):
             yield writer.rules(rate(group, resource.name, resource.scores_are_counts))
             advance(len(group))
