@@ -54,16 +54,12 @@ def _lines(
     is_stop_word = synonyms.ENGLISH_STOP_WORDS.__contains__ if langs == ["en"] else is_function_word
     if options.get("keep_stop_words"):
         is_function_word = is_stop_word = frozenset[str]().__contains__
-    exclude, least, most = (
-        options.get("exclude") or (),
-        options.get("min_weight"),
-        options.get("max_per_term"),
-    )
+    exclude, most = options.get("exclude") or (), options.get("max_per_term")
     if isinstance(exclude, Path):
         exclude = (line for _, line in read_lines(exclude))
     policy = synonyms.Policy(
         side=options.get("side") or "query",
-        min_weight=synonyms.MIN_WEIGHT if least is None else least,
+        min_weight=options.get("min_weight"),
         max_per_term=synonyms.MAX_PER_TERM if most is None else most,
         keep_offensive=bool(options.get("keep_offensive")),
         exclude=[exclude] if isinstance(exclude, str) else list(exclude),

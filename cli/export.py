@@ -34,7 +34,7 @@ def export(
     lang: by.Lang = None,
     side: Annotated[str | None, _for_synonyms("When the file is applied: query (default) or index.")] = None,
     min_weight: Annotated[
-        float | None, _for_synonyms(f"Leave out lighter rules. Default: {MIN_WEIGHT}.")
+        float | None, _for_synonyms(f"Leave out lighter rules. Default: {MIN_WEIGHT}, sparing rare words.")
     ] = None,
     max_per_term: Annotated[
         int | None, _for_synonyms(f"The most terms that one adds. Default: {MAX_PER_TERM}.")

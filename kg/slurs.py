@@ -15,7 +15,7 @@ _TERMS = frozenset(
     """abo bimbo dago fag gook half-breed half-caste honkey honkie honky hottentot hymie injun jap kaffir
     mongoloid mulatto negro nigra paki redskin retard sambo sheeny sodomite spic spick spik tranny tribade
     whitey wog wop yid""".split()  # noqa: SIM905
-) | {"closet queen"}
+) | {"closet queen", "negro race", "yellow race"}
 
 
 def is_slur(term: str) -> bool:

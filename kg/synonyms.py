@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..errors import InputError
 from ..ontology.relations import RELATIONS
+from .priors import weight_of
 from .rule import Rule, normal_term
 from .selection import Selection
 from .slurs import is_slur
@@ -17,6 +20,8 @@ from .slurs import is_slur
 SIDES = ("query", "index")
 MIN_WEIGHT = 0.1
 MAX_PER_TERM = 25
+_SOUND = 0.3
+_OFTEN = 10**6
 
 #: The stop words of Lucene's English analyzer.
 ENGLISH_STOP_WORDS = frozenset(
@@ -46,6 +51,7 @@ class Policy:
 
     Attributes:
         side: `query` expands a right side to its left sides, and `index` a left side to its right sides.
+        min_weight: With None it is `MIN_WEIGHT`, and spares a sound rule whose left side is merely rare.
         exclude: Words and phrases that no term may contain, in any case.
         is_stop_word: Whether the analyzer drops a lower-case word. A term with one fails the whole file.
         is_function_word: Whether a lower-case term would match grammar, as `WHO` and `He` do.
@@ -53,7 +59,7 @@ class Policy:
     """
 
     side: str = "query"
-    min_weight: float = MIN_WEIGHT
+    min_weight: float | None = None
     max_per_term: int = MAX_PER_TERM
     keep_offensive: bool = False
     exclude: Sequence[str] = ()
@@ -64,7 +70,7 @@ class Policy:
     def __post_init__(self) -> None:
         if self.side not in SIDES:
             raise InputError.unknown("side", self.side, SIDES)
-        if not 0 <= self.min_weight <= 1:
+        if not 0 <= (self.min_weight or 0) <= 1:
             raise InputError(f"--min-weight runs from 0 to 1, not {self.min_weight}.")
         if self.max_per_term < 1:
             raise InputError(f"--max-per-term counts from 1, not {self.max_per_term}.")
@@ -83,6 +89,7 @@ def for_search(selection: Selection) -> Selection:
 
 def synonym_lines(rules: Iterable[Rule], policy: Policy, left_out: Counter[str]) -> Iterator[Line]:
     """A line for each term, in order, with its best additions first. `left_out` counts the rest by reason."""
+    least = MIN_WEIGHT if policy.min_weight is None else policy.min_weight
     fault = cache(_term_check(policy))
     in_documents, slur = cache(policy.in_documents), cache(is_slur)
 
@@ -93,8 +100,8 @@ def synonym_lines(rules: Iterable[Rule], policy: Policy, left_out: Counter[str])
     groups: defaultdict[str, dict[tuple[str, str], float]] = defaultdict(dict)
     for rule in rules:
         term, addition = (rule.rhs, rule.lhs) if policy.side == "query" else (rule.lhs, rule.rhs)
-        if rule.weight < policy.min_weight:
-            left_out[f"a weight under {policy.min_weight:g} (see --min-weight)"] += 1
+        if rule.weight < least and not (policy.min_weight is None and _is_only_rare(rule)):
+            left_out[f"a weight under {least:g} (see --min-weight)"] += 1
         elif not policy.keep_offensive and offends(rule):
             left_out["an offensive term (see --keep-offensive)"] += 1
         elif reason := fault(term) or fault(addition):
@@ -113,6 +120,14 @@ def synonym_lines(rules: Iterable[Rule], policy: Policy, left_out: Counter[str])
         for *_, (term, addition) in ranked[: policy.max_per_term]:
             spellings[term].append(addition)
         yield from (Line(term, tuple(additions)) for term, additions in sorted(spellings.items()))
+
+
+def _is_only_rare(rule: Rule) -> bool:
+    """Whether a rule would weigh well if its left side were common. A rare word cannot flood any results."""
+    if rule.prior < _SOUND or not rule.senses:
+        return False
+    senses = [replace(pair, lhs_count=_OFTEN) for pair in rule.senses]
+    return weight_of(rule.prior, rule.relation, rule.contexts, senses) >= _SOUND
 
 
 def _adds_nothing(term: str, addition: str, side: str) -> bool:

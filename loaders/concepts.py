@@ -209,6 +209,7 @@ class Concepts:
                 order={
                     (word, name): order for name, words in senses.items() for word, order in words.items()
                 },
+                own_glosses=lang == self._env.lang,
             )
             for rule in net.rules(self.skipped):
                 pair = rule.senses[0]

@@ -111,6 +111,16 @@ def test_a_corpus_limits_what_is_added_before_the_cap(workspace, load_rules, cli
     }
 
 
+def test_a_thesaurus_is_exported_though_it_has_no_counts(workspace, export, tmp_path):
+    (tmp_path / "a.ttl").write_text(
+        """@prefix : <http://www.w3.org/2004/02/skos/core#> .
+        <urn:a> :prefLabel "tarn" ; :broader [ :prefLabel "lake" ] ."""
+    )
+    workspace.load("skos", tmp_path / "a.ttl")
+    assert export() == ["lake => lake, tarn"]
+    assert export(min_weight=0.99) == []
+
+
 def test_spellings_of_one_term_share_its_cap(load_rules, export):
     load_rules("lhs,rhs,prior\nAnkara,Turkey,0.9\ngobbler,turkey,0.8\nIzmir,Turkey,0.7\n")
     assert export(max_per_term=2) == ["Turkey => Turkey, Ankara", "turkey => turkey, gobbler"]
