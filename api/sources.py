@@ -29,6 +29,10 @@ LOADERS = {
     "wordnet": Entry(".wordnet:load", "WordNet 3.0, or another language through Open Multilingual Wordnet."),
     "lin-dep": Entry(".lin:load_dep", "Lin's dependency thesaurus."),
     "lin-prox": Entry(".lin:load_prox", "Lin's proximity thesaurus."),
+    "xwn": Entry(".xwn:load", "eXtended WordNet's logical forms."),
+    "snow": Entry(".snow:load", "The hyponyms that Snow's augmented WordNet adds."),
+    "cbc": Entry(".cbc:load", "CBC's clusters, with a table of their labels."),
+    "wikifs": Entry(".wikifs:load", "Wikipedia's first sentences, from a dump or a table of abstracts."),
     "table": Entry(".table:load", "Your own rules, as CSV, TSV, JSON Lines or XLSX.", True),
     "skos": Entry(".skos:load", "A SKOS thesaurus.", True),
     "rdf": Entry(".rdf:load", "Any RDF, including lexent's own exports.", True),
@@ -38,7 +42,18 @@ LOADERS = {
     "solr": Entry(".solr:load", "A Solr or Elasticsearch synonym file.", True),
 }
 
-BUILDERS: dict[str, Entry] = {}
+BUILDERS: dict[str, Entry] = {
+    "lin-dep": Entry(".lin_builders:build_dep", "Lin's dependency thesaurus, from a corpus."),
+    "lin-prox": Entry(
+        ".lin_builders:build_prox", "Lin's proximity thesaurus, from a corpus in any language."
+    ),
+    "cbc": Entry(".cbc_builder:build", "CBC's labelled clusters, from a corpus."),
+    "snow": Entry(".snow_builder:build", "New hyponyms for WordNet, from a corpus."),
+    "xwn": Entry(".gloss_builders:build_xwn", "eXtended WordNet's rules, from WordNet's glosses."),
+    "glosses": Entry(
+        ".gloss_builders:build_glosses", "Topics, participants and consequences in the glosses."
+    ),
+}
 
 _GROUPS = {"load": "lexent.loaders", "build": "lexent.builders"}
 

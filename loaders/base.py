@@ -15,6 +15,9 @@ from ..progress import Progress
 
 Encoding = Annotated[str | None, "The file's encoding, if it is not UTF-8."]
 Columns = Annotated[str | None, "For a file with no header: its columns in order, with - for one to skip."]
+Jobs = Annotated[int | None, "How many processes to use. Default: one a core."]
+Scheduler = Annotated[str | None, "Run on the Dask cluster whose scheduler has this address."]
+Model = Annotated[str | None, "An installed spaCy model, or a model's folder. Default: en_core_web_sm."]
 
 
 @dataclass(frozen=True)

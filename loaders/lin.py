@@ -66,7 +66,7 @@ def _rules(files: Sequence[Path], env: LoadEnv, encoding: str | None) -> Iterato
         for head, lines in _entries(file, encoding):
             if env.only_rhs is not None and normal_term(head).lower() not in env.only_rhs:
                 continue
-            neighbours = [_neighbour(file, *line) for line in lines]
+            neighbours = [scored_word(file, *line) for line in lines]
             if env.top_k and len(neighbours) > env.top_k:
                 # One more than is wanted, in case the head is its own neighbour.
                 floor = sorted(score for _, score in neighbours)[-env.top_k - 1]
@@ -75,7 +75,8 @@ def _rules(files: Sequence[Path], env: LoadEnv, encoding: str | None) -> Iterato
                 yield Rule(word, head, "similar", pos, env.lang, score=score)
 
 
-def _neighbour(file: Path, number: int, line: str) -> tuple[str, float]:
+def scored_word(file: Path, number: int, line: str) -> tuple[str, float]:
+    """The word, quoted or not, and the score on a line."""
     try:
         word, score = line.rsplit(None, 1)
         return _term(word), float(score)

@@ -133,11 +133,11 @@ class Parses:
 
 
 @lru_cache(maxsize=1)
-def _parser(model: str, cache: Path | None) -> Parser:
+def worker_parser(model: str, cache: Path | None) -> Parser:
     return Parser(Downloads(cache), model)
 
 
 def _parse_shard(texts: list[str], model: str, cache: Path | None) -> bytes:
-    parses = msgspec.msgpack.encode(list(_parser(model, cache).parse_all(texts)))
+    parses = msgspec.msgpack.encode(list(worker_parser(model, cache).parse_all(texts)))
     packer = zstandard.ZstdCompressor(level=9, write_checksum=True)
     return packer.compress(msgspec.msgpack.encode(_Stored(FORMAT_VERSION, msgspec.Raw(parses))))

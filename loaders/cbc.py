@@ -1,0 +1,77 @@
+"""CBC's clusters, with their labels from a table. Each member of a cluster entails each of its labels.
+
+("{N12 lake, river, pond}"
+lake<TAB>0.41
+"salt marsh"<TAB>0.2
+)
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from ..errors import InputError
+from ..kg.resource import Provenance, Source
+from ..kg.rule import Rule
+from ..text.files import read_lines
+from ..text.tables import read_table
+from .base import Columns, Encoding, LoadEnv
+from .lin import scored_word
+
+_OPENING = re.compile(r'\("\{([NVA])(\w+)')
+
+
+def load(
+    path: Annotated[Path, "The file of clusters."],
+    *,
+    env: LoadEnv,
+    labels: Annotated[Path, "A table with the columns cluster (such as N12) and label, one label to a row."],
+    columns: Columns = None,
+    encoding: Encoding = None,
+) -> Source:
+    """Clustering By Committee's clusters, labelled from a table."""
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    wanted = columns.split(",") if columns else None
+    for row in read_table(
+        labels, ["cluster", "label"], columns=wanted, aliases={"cluster": ["id"]}, encoding=encoding
+    ):
+        if not row["cluster"] or not row["label"]:
+            raise row.error("a row needs a cluster and a label. Fill it in, or remove the row.")
+        cluster = row["cluster"].upper()
+        names[f"N{cluster}" if cluster.isdecimal() else cluster].append(row["label"])
+    skipped: Counter[str] = Counter()
+
+    def rules() -> Iterator[Rule]:
+        seen = set()
+        for cluster, word, score in _members(path, encoding):
+            seen.add(cluster)
+            skipped.update(() if cluster in names else ["a member of a cluster that has no label"])
+            for label in names.get(cluster, ()):
+                yield Rule(word, label, "hypo", cluster[0].lower(), env.lang, score=score)
+        if seen.isdisjoint(names):
+            raise InputError.at(labels, None, f"it names no cluster of {path.name}. Write them as in N12.")
+        skipped.update("a labelled cluster that is not in the file" for _ in names.keys() - seen)
+
+    provenance = Provenance(
+        title="CBC's labelled clusters",
+        citation="Pantel and Lin 2002; Pantel and Ravichandran 2004",
+        origin=path.name,
+        parameters={"labels": labels.name},
+    )
+    return Source(rules(), provenance, skipped=skipped)
+
+
+def _members(path: Path, encoding: str | None) -> Iterator[tuple[str, str, float]]:
+    cluster = ""
+    for number, line in read_lines(path, encoding):
+        if opening := _OPENING.match(line):
+            cluster = (opening[1] + opening[2]).upper()
+        elif not cluster:
+            raise InputError.at(
+                path, number, f"expected a cluster to open with '(\"{{N1 ', found {line[:60]!r}."
+            )
+        elif line.strip("() "):
+            # Further columns may follow the score.
+            yield cluster, *scored_word(path, number, "\t".join(line.split("\t")[:2]))
