@@ -36,7 +36,7 @@ class Filters(TypedDict, total=False):
         pos: Rules for any of these parts of speech, and rules that name none.
         resource: One resource or selection, such as `lin-dep:top=50`, or several.
         depth: Chains of up to so many steps count as rules.
-        lang: A language tag. `pt` covers `pt-br`.
+        lang: A language tag. `pt` and `pt-br` cover each other.
     """
 
     relation: Names

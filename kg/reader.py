@@ -50,9 +50,13 @@ class Reader:
         return self.resources[name]
 
     def langs(self, names: Collection[str], wanted: str | None) -> list[str]:
-        """The languages of these resources that `wanted` covers: `pt` covers `pt-br`, and None covers all."""
+        """The languages of these resources that `wanted` covers. `pt` and `pt-br` cover each other; None covers all."""
         langs = sorted({lang for name in names for lang in self.resources[name].langs})
-        return [lang for lang in langs if wanted is None or f"{lang}-".startswith(f"{wanted}-")]
+        return [
+            lang
+            for lang in langs
+            if wanted in (None, lang) or lang.startswith(f"{wanted}-") or f"{wanted}".startswith(f"{lang}-")
+        ]
 
     def rules(
         self, side: Side, terms: Sequence[Term], names: Collection[str], relations: Collection[str] | None

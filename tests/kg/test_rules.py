@@ -99,6 +99,8 @@ def test_languages_are_kept_apart(workspace, load_rules):
     load_rules("lhs,rhs,lang\nlago,real,pt_BR\nactual,real,en\n")
     assert lefts(workspace.rules("real")) == ["actual", "lago"]
     assert lefts(workspace.rules("real", lang="pt")) == ["lago"]
+    assert lefts(workspace.rules("real", lang="en-GB")) == ["actual"]
+    assert workspace.rules("real", lang="pt-PT") == []
 
 
 @pytest.mark.parametrize(
