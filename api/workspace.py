@@ -1,15 +1,16 @@
 """The workspace: one folder that holds a user's graph, corpora and studies, and every job that uses them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from ..errors import InputError
 from ..kg.embedded import CurrentStore
-from ..kg.graph import RuleGraph, Words
+from ..kg.graph import RuleGraph, Selections, Words
 from ..kg.resource import Resource
+from ..kg.store import Store
 from ..progress import SILENT, Progress
 
 if TYPE_CHECKING:
@@ -17,10 +18,13 @@ if TYPE_CHECKING:
 
     from ..downloads.cache import Downloads
     from ..kg.remote import CurrentRemote
+    from ..inference.applying import Application
     from ..kg.validation import Validation
     from ..text.lemmas import Analyzer
+    from .applying import ApplyOptions, Contexts
     from .corpora import Corpora
     from .exports import ExportOptions
+    from .fusion import Scored
     from .push import Pushed
     from .studies import Studies
 
@@ -96,6 +100,10 @@ class Workspace(RuleGraph):
         """The workspace's rules, for code that should only read them."""
         return self
 
+    def through(self, store: Store) -> RuleGraph:
+        """The rules of another store, in which words are looked up as they are here."""
+        return RuleGraph(lambda: store, self._lemmas)
+
     @cached_property
     def downloads(self) -> "Downloads":
         """Public data and models."""
@@ -116,6 +124,25 @@ class Workspace(RuleGraph):
         from .studies import Studies
 
         return Studies(self)
+
+    @cached_property
+    def contexts(self) -> "Contexts":
+        """The models that read a rule's context."""
+        from .applying import Contexts
+
+        return Contexts(self)
+
+    def apply(self, text: str, **options: "Unpack[ApplyOptions]") -> "list[Application]":
+        """The terms that a text entails, sentence by sentence and best first."""
+        return [found for sentence in self.apply_each([text], **options) for found in sentence]
+
+    def apply_each(
+        self, texts: Iterable[str], **options: "Unpack[ApplyOptions]"
+    ) -> "Iterator[list[Application]]":
+        """Stream what each sentence of many texts entails, which is several times faster than one by one."""
+        from .applying import apply_rules
+
+        return apply_rules(self, texts, **options)
 
     def load(
         self,
@@ -154,6 +181,19 @@ class Workspace(RuleGraph):
 
         self._require_local("build")
         return self._changed(run_source(self, "build", method, options, name, lang, top_k, only_rhs))
+
+    def score(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        *,
+        resource: Selections = None,
+        lang: str | None = None,
+        embeddings: bool = True,
+    ) -> "list[Scored]":
+        """Rate each pair from 0 to 1 by how surely its left side entails its right, whether or not a rule exists."""
+        from .fusion import score
+
+        return score(self, pairs, resource, lang, embeddings, self.progress)
 
     def remove(self, name: str) -> None:
         """Delete a resource."""

@@ -26,9 +26,12 @@ COMMANDS = {
     "reindex": "resources",
     "rules": "rules",
     "explain": "rules",
+    "score": "score",
+    "apply": "apply",
     "sparql": "sparql",
     "export": "export",
     "push": "push",
+    "serve": "serve",
     "corpus": "corpus",
     "eval": "eval",
 }

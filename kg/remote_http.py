@@ -20,7 +20,7 @@ from .store import Results, decode_results
 MAX_REPLY_BYTES = 1 << 30
 MAX_RETRIES = 10
 
-_PASSING = (408, 429, 502, 503, 504)
+_PASSING = (408, 429, 502, 503)
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 30.0
 _CREDENTIALS = "LEXENT_ENDPOINT_USER and LEXENT_ENDPOINT_PASSWORD, or LEXENT_ENDPOINT_TOKEN"
@@ -182,7 +182,7 @@ class Endpoint:
             raise ConnectionError("the reply broke off")
         return bytes(body)
 
-    def _refusal(self, error: HTTPError) -> EndpointError:
+    def _refusal(self, error: HTTPError) -> LexentError:
         if error.code in (401, 403):
             problem = "Check" if self.user or self.token else "Set"
             return EndpointError(
@@ -197,9 +197,8 @@ class Endpoint:
         except (OSError, HTTPException):
             said = ""
         first_paragraph = " ".join(said.strip().partition("\n\n")[0].split())
-        return EndpointError(
-            f"{self.url} answered with status {error.code}: {first_paragraph or error.reason}"
-        )
+        kind = QueryTimeoutError if error.code == 504 else EndpointError
+        return kind(f"{self.url} answered with status {error.code}: {first_paragraph or error.reason}")
 
 
 def _left(deadline: float) -> float:

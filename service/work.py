@@ -1,0 +1,74 @@
+"""Running a request's work off the event loop, in lanes, so that slow work never queues ahead of a lookup."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import msgspec
+from anyio import CapacityLimiter, to_thread
+from starlette.responses import Response
+
+from ..api.workspace import Workspace
+from ..errors import BusyError, QueryTimeoutError
+from ..kg.graph import RuleGraph
+from ..kg.store import Answer, Cell, Store
+
+T = TypeVar("T")
+
+
+class Lane:
+    """So many threads, and so many requests that may wait for one."""
+
+    def __init__(self, threads: int, queue: int) -> None:
+        self._limiter, self._room = CapacityLimiter(threads), threads + queue
+
+    async def run(self, work: Callable[[], T]) -> T:
+        if not self._room:
+            raise BusyError("Too many requests of this kind are waiting. Try again later.")
+        self._room -= 1
+        try:
+            return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._limiter)
+        finally:
+            self._room += 1
+
+    async def json(self, work: Callable[[], object]) -> Response:
+        """The work's result as JSON. FastAPI's own encoder would take longer than a lookup."""
+        return Response(await self.run(lambda: msgspec.json.encode(work())), media_type="application/json")
+
+
+class _Hurried:
+    """A store that stops a long search at its next step once the time is up."""
+
+    def __init__(self, store: Store, seconds: float) -> None:
+        self._store, self._seconds, self._deadline = store, seconds, time.monotonic() + seconds
+
+    def select(self, query: str) -> list[dict[str, Cell]]:
+        if time.monotonic() > self._deadline:
+            raise QueryTimeoutError(
+                f"The search ran past its limit of {self._seconds:g} s, and was stopped. Name a term or lower the "
+                "depth. To get a whole resource, use lexent export."
+            )
+        return self._store.select(query)
+
+    def answer(self, query: str, timeout: float, table_type: str, graph_type: str) -> Answer:
+        return self._store.answer(query, timeout, table_type, graph_type)
+
+
+class Work:
+    """What the routes share: the workspace, the time limit and the lanes."""
+
+    def __init__(self, workspace: Workspace, timeout: float) -> None:
+        self.workspace, self.timeout = workspace, timeout
+        # A lookup mostly holds the GIL, so more threads help only if it waits for the network.
+        self.lookups = Lane(16 if workspace.endpoint else 2, 2000)
+        self.searches = Lane(2, 64)
+        # These threads only wait for the worker processes, whose pool has its own bounds.
+        self.queries = Lane(48, 2000)
+        # Parsers and plots are not safe to share between threads.
+        self.texts = Lane(1, 64)
+        self.reports = Lane(1, 16)
+        self.studies = Lane(4, 256)
+
+    def hurried(self) -> RuleGraph:
+        """The graph as it is now, for one search that must end within the time limit."""
+        return self.workspace.through(_Hurried(self.workspace.reader().store, self.timeout))
