@@ -26,7 +26,7 @@ PER_RULE = 10
 SHARES = ("precision", "weighted_precision", "recall_share")
 #: The mean number of rules that match for a hypothesis, and the Beta distribution of their validity.
 RESOURCES = {"precise": (6, (1.2, 1.0)), "noisy": (25, (0.5, 1.4))}
-BUDGETS = (300, 450, 600, 900, 1500, 2200)
+BUDGETS = (200, 300, 600, 1500)
 ACCURACIES = (0.7, 0.8, 0.9, 0.95)
 CHECKED = 300
 
@@ -186,12 +186,13 @@ def main() -> None:
     )
     alone = np.log(errors["people"][1:])[::-1]
     worth = [
-        {"accuracy": accuracy}
+        {"labels": labels, "accuracy": accuracy}
         | {
             name: round(np.exp(np.interp(np.log(error[place]), alone[:, place], np.log(BUDGETS)[::-1])))
             for place, name in enumerate(SHARES)
         }
-        for accuracy, error in zip(ACCURACIES, errors["corrected"], strict=True)
+        for labels in ("corrected", "corrected, budget 1500")
+        for accuracy, error in zip(ACCURACIES, errors[labels], strict=True)
     ]
     emit(worth, Format.table)
 

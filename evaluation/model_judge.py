@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import DownloadError, InputError, needs_extra
 from ..progress import SILENT, Progress
 from ..text.batches import batches
+from .deberta import shorten
 from .judging import Pair
 
 DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
@@ -98,6 +99,7 @@ class ModelJudge:
                     f"Cannot load the model {self.model!r}: {str(error).splitlines()[0]} "
                     "Give --model the name of an entailment model on Hugging Face, or a folder that holds one."
                 ) from error
+        shorten(network)
         return tokenizer, network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
 
     def _read(self, local: bool) -> tuple[Any, Any]:

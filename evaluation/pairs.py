@@ -22,12 +22,11 @@ WordPair = tuple[str, str]
 Scorer = Callable[[Sequence[WordPair]], Sequence[float | None]]
 """Gives each pair a score, or None for a pair that it knows nothing of."""
 
-_COLUMNS = ("lhs", "rhs", "label")
-_ALIASES = {
-    "lhs": ("left", "word1", "hyponym"),
-    "rhs": ("right", "word2", "hypernym"),
-    "label": ("entails", "gold", "rating", "avg_score", "score"),
-}
+SIDES = ("lhs", "rhs")
+SIDE_ALIASES = {"lhs": ("left", "word1", "hyponym"), "rhs": ("right", "word2", "hypernym")}
+
+_COLUMNS = (*SIDES, "label")
+_ALIASES = {**SIDE_ALIASES, "label": ("entails", "gold", "rating", "avg_score", "score")}
 
 
 class LabelledPair(NamedTuple):
@@ -63,7 +62,15 @@ def read_pairs(
 ) -> list[LabelledPair]:
     """Read the columns lhs, rhs and label. If labels are names, `positive` lists those that mean yes."""
     wanted = {name.casefold() for name in positive}
-    rows = list(read_table(path, _COLUMNS, columns=columns, aliases=_ALIASES, encoding=encoding))
+    try:
+        rows = list(read_table(path, _COLUMNS, columns=columns, aliases=_ALIASES, encoding=encoding))
+    except InputError as error:
+        # Published sets are mostly three bare columns. A header would not pass for a labelled pair.
+        try:
+            rows = list(read_table(path, _COLUMNS, columns=columns or _COLUMNS, encoding=encoding))
+            _pair(rows[0], wanted)
+        except (InputError, IndexError):
+            raise error from None
     pairs = [_pair(row, wanted) for row in rows]
     if not pairs:
         raise InputError.at(path, None, "no pairs. Write rows such as: lake,water,yes")

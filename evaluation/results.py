@@ -64,7 +64,8 @@ def result(estimates: Estimates, hypotheses: tuple[str, ...], seed: int, rebuilt
     """Summarise one resource's estimates."""
     values = estimates.averaged
     *shares, yields = values.T
-    total = np.nan if np.isnan(yields).all() else np.nansum(yields)
+    # A sum that lacks some hypotheses would pass for the whole.
+    total = yields.sum()
     precision, weighted, recall_share, yield_ = _bounded(np.array([*map(macro_average, shares), total]))
     spreads = {name: bootstrap(column, seed) for name, column in zip(MEASURES, shares, strict=False)}
     return Result(

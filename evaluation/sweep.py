@@ -44,7 +44,7 @@ def sweep(cells: Sequence[Cell], verdicts: Verdicts) -> list[Point]:
     points = [point("none", None, everything)]
     sizes: set[tuple[str, int]] = set()
     for name, value in _filters(strata):
-        keep = partial(_passes, Selection.parse(f"any:{name}={value}"))
+        keep = partial(_passes, msgspec.structs.replace(Selection.parse(f"any:{name}={value}"), resource=""))
         size = sum(map(keep, strata))
         if 0 < size < len(strata) and (name, size) not in sizes:
             sizes.add((name, size))
