@@ -23,13 +23,13 @@ class Rectified:
     """A cell's tally, what each randomly checked application changed in it, and the share that was checked."""
 
     tally: Tally
-    changes: Sequence[Floats]
+    changes: Floats
     checked: float
     thin: Thin
 
     def without(self, change: Floats) -> Tally:
         """The tally had one application not been checked."""
-        return Tally(*(np.array(self.tally) - change))
+        return Tally(*(self.tally - change).tolist())
 
 
 def calibration(items: Sequence[str], model: Verdicts, people: Verdicts) -> Floats:
@@ -46,29 +46,32 @@ def rectify(cells: Sequence[Cell], model: Verdicts, people: Verdicts, gold: Set[
     checked = [item for item in drawn if item in people]
     chances = calibration(checked, model, people)
     best = {**model, **people}
+    share = len(checked) / max(len(drawn), 1)
     rectified = []
     for cell in cells:
-        total, changes, found = np.zeros(len(Tally._fields)), [], []
-        for (place, application, first), (*_, truly_first) in zip(
-            credits(cell, model), credits(cell, best), strict=True
-        ):
-            weight = 1 / cell.strata[place].chance
-            share = predicted = _share(chances[model[application.item]], weight, first)
-            if application.item in people:
-                share = _share(np.eye(len(Verdict))[people[application.item]], weight, truly_first)
-                if application.item not in gold:
-                    changes.append(share - predicted)
-            total += share
-            found.append((application, weight, Tally(*share).texts))
-        rectified.append(
-            Rectified(Tally(*total), changes, len(checked) / max(len(drawn), 1), Thin.of(cell, found))
-        )
+        items = cell.items
+        weights = [1 / stratum.chance for stratum in cell.strata for _ in stratum.applications]
+        predicted = _shares(cell, model, chances, weights)
+        known = np.array([item in people for item in items], dtype=bool)
+        shares = np.where(known[:, None], _shares(cell, best, np.eye(len(Verdict)), weights), predicted)
+        changes = (shares - predicted)[known & np.array([item not in gold for item in items], dtype=bool)]
+        applications = (application for stratum in cell.strata for application in stratum.applications)
+        thin = Thin.of(cell, zip(applications, weights, shares[:, -1].tolist(), strict=True))
+        rectified.append(Rectified(Tally(*shares.sum(axis=0)), changes, share, thin))
     return rectified
 
 
-def _share(chances: Floats, weight: float, first: bool) -> Floats:
-    valid = chances[Verdict.VALID]
-    return np.array(Tally.of(chances[Verdict.INVALID] + valid, valid, weight, first))
+def _shares(cell: Cell, verdicts: Verdicts, chances: Floats, weights: Sequence[float]) -> Floats:
+    """A row of `Tally` for each application, where a verdict stands for its row of `chances`."""
+    outcomes = {
+        verdict: (float(row[Verdict.INVALID] + row[Verdict.VALID]), float(row[Verdict.VALID]))
+        for verdict, row in zip(Verdict, chances, strict=True)
+    }
+    rows = [
+        Tally.of(*outcomes[verdicts[application.item]], weight, first)
+        for (_, application, first), weight in zip(credits(cell, verdicts), weights, strict=True)
+    ]
+    return np.array(rows).reshape(-1, len(Tally._fields))
 
 
 def corrected_measures(resource: Rectified, baseline: Rectified) -> Floats:
@@ -76,4 +79,7 @@ def corrected_measures(resource: Rectified, baseline: Rectified) -> Floats:
     estimate = measures(resource.tally, baseline.tally)
     unchecked = [(measures(resource.without(c), baseline.tally), resource.checked) for c in resource.changes]
     unchecked += [(measures(resource.tally, baseline.without(c)), baseline.checked) for c in baseline.changes]
-    return estimate + sum((1 / p - 1) * np.nan_to_num(estimate - before) for before, p in unchecked)
+    if not unchecked:
+        return estimate
+    before, p = map(np.array, zip(*unchecked, strict=True))
+    return np.asarray(estimate + (1 / p - 1) @ np.nan_to_num(estimate - before))

@@ -88,7 +88,7 @@ def credits(
         for application in stratum.applications if kept[place] else ():
             if verdicts.get(application.item, Verdict.VALID) != Verdict.VALID:
                 failed.add((place, application.text))
-            first = all(
+            first = not application.rivals or all(
                 not kept[rival] or (rival, application.text) in failed for rival in application.rivals
             )
             yield place, application, first

@@ -39,5 +39,6 @@ def bootstrap(values: Floats, seed: int) -> Spread | None:
     if n < 2:
         return None
     generator = np.random.default_rng(seed)
-    means = np.concatenate([generator.choice(values, (100, n)).mean(axis=1) for _ in range(RESAMPLES // 100)])
+    draws = (generator.integers(n, size=(RESAMPLES // 4, n)) for _ in range(4))
+    means = np.concatenate([values[drawn].mean(axis=1) for drawn in draws])
     return Spread(float(values.mean()), float(means.std() * np.sqrt(n / (n - 1))), n)

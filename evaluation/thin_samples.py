@@ -5,6 +5,7 @@ ratio is taken at a steadier point, where each unjudged text counts as the resou
 ones. Then, as in `correction`, the change that each judged text made to it is added for the texts it stands for.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -36,14 +37,14 @@ class Thin:
     @classmethod
     def of(cls, cell: Cell, judged: Iterable[tuple[Application, float, float]]) -> "Thin":
         """From each judged application, its weight, and what it adds to the yield."""
-        sums: dict[int, Floats] = {}
+        found: defaultdict[int, float] = defaultdict(float)
+        possible: defaultdict[int, float] = defaultdict(float)
         count = 0
-        for application, weight, found in judged:
-            sums[application.text] = sums.get(application.text, 0) + np.array(
-                [found, weight * (not application.rivals)]
-            )
+        for application, weight, texts in judged:
+            found[application.text] += texts
+            possible[application.text] += 0 if application.rivals else weight
             count += 1
-        founds, possibles = np.array(list(sums.values())).reshape(-1, 2).T
+        founds, possibles = np.array([*found.values()]), np.array([*possible.values()])
         return cls(founds, possibles, cell.kept * count / len(cell.items) if cell.strata else 1.0, cell.texts)
 
     def predicted(self, rate: float) -> tuple[float, Floats]:
@@ -83,4 +84,4 @@ def _steady(resource: Thin, baseline: Thin, rate: float, baseline_rate: float) -
     share = recall_share(ours, direct)
     before = [(recall_share(max(ours - change, 0), direct), resource.part) for change in our_changes]
     before += [(recall_share(ours, max(direct - change, 0)), baseline.part) for change in direct_changes]
-    return share + sum((1 / part - 1) * float(np.nan_to_num(share - earlier)) for earlier, part in before)
+    return share + float(np.nansum([(1 / part - 1) * (share - earlier) for earlier, part in before]))
