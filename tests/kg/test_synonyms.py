@@ -52,7 +52,8 @@ def lucene(tmp_path_factory):
     folder = Path(os.environ.get("LUCENE_JARS", "/usr/share/java"))
     jars = [*folder.glob("lucene-core-8*.jar"), *folder.glob("lucene-analyzers-common-8*.jar")]
     if not jars or not shutil.which("javac"):
-        pytest.skip("needs a JDK and Lucene 8: apt-get install default-jdk-headless liblucene8-java")
+        stop = pytest.fail if os.environ.get("LEXENT_TEST_ALL") else pytest.skip
+        stop("needs a JDK and Lucene 8: apt-get install default-jdk-headless liblucene8-java")
     classes = tmp_path_factory.mktemp("classes")
     path = os.pathsep.join(map(str, [classes, *jars]))
     subprocess.run(
