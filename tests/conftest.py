@@ -1,9 +1,15 @@
 import hashlib
 import json
+import os
 import shutil
+import threading
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import parse_qs
 
+import pyoxigraph as ox
 import pytest
 from filelock import FileLock
 from hypothesis import Phase, settings
@@ -92,3 +98,93 @@ def wordnet_workspace(request):
                     shutil.rmtree(old)
                 opened.load("wordnet")
         yield opened
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a system program. A test that needs a missing one is skipped, or fails under LEXENT_TEST_ALL."""
+
+    def find(name, package):
+        stop = pytest.fail if os.environ.get("LEXENT_TEST_ALL") else pytest.skip
+        return shutil.which(name) or stop(f"needs {name}: apt-get install {package}")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """`with serving(workspace, **settings) as url` runs the service on loopback, in a thread."""
+    import uvicorn
+
+    from lexent.service.app import create_app
+    from lexent.service.server import listen
+    from lexent.service.settings import Settings
+
+    @contextmanager
+    def run(workspace, **options):
+        config = uvicorn.Config(create_app(workspace, Settings(**options)), log_config=None, ws="none")
+        server = uvicorn.Server(config)
+        with listen(Settings(port=0)) as listener:
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+            thread.start()
+            try:
+                yield url
+            finally:
+                server.should_exit = True
+                thread.join()
+
+    return run
+
+
+class PlainStore(ThreadingHTTPServer):
+    """A SPARQL store on loopback that cuts results at `cap` rows and does not say so.
+
+    `intercept` sees each request's handler and form first, and may give a status, headers and body of its own.
+    """
+
+    def __init__(self, cap=None):
+        super().__init__(("127.0.0.1", 0), PlainStoreHandler)
+        self.cap, self.store, self.requests = cap, ox.Store(), []
+        self.url = f"http://127.0.0.1:{self.server_port}/sparql"
+        self.intercept = lambda handler, form: None
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def reply(self, form):
+        if "update" in form:
+            self.store.update(form["update"][0])
+            return 200, {}, b""
+        graphs = [*map(ox.NamedNode, form.get("default-graph-uri", ()))] or None
+        found = self.store.query(form["query"][0], default_graph=graphs)
+        results = json.loads(found.serialize(format=ox.QueryResultsFormat.JSON))
+        results["results"]["bindings"] = results["results"]["bindings"][: self.cap]
+        return 200, {}, json.dumps(results).encode()
+
+
+class PlainStoreHandler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        form = parse_qs(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode())
+        self.server.requests.append(form)
+        status, headers, body = self.server.intercept(self, form) or self.server.reply(form)
+        with suppress(ConnectionError):
+            self.send_response(status)
+            for name, value in ({"Content-Length": len(body)} | headers).items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def do_GET(self):
+        self.server.requests.append({})
+        self.send_error(405)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="session")
+def plain_store():
+    return PlainStore

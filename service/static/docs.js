@@ -18,6 +18,8 @@ function shape(given, indent = "") {
   return `{\n${lines.join("")}${indent}}`;
 }
 
+const isKey = (parameter) => Boolean(parameter.required || parameter.schema.examples);
+
 function field({ name, schema, description, required }) {
   const input = el("input", { name, required, value: schema.examples?.flat()[0], placeholder: String(schema.default ?? ""), autocapitalize: "off" });
   return el("label", {}, el("span", {}, el("code", {}, name), ` ${shape(schema)}`), input, description);
@@ -47,7 +49,7 @@ function operation(path, method, { summary, description, parameters = [], reques
       output.append(el("span", { class: "problem" }, error.message));
     }
   }
-  const form = el("form", { submit }, el("div", { class: "fields" }, parameters.map(field)), body && el("label", {}, "Body", body),
+  const form = el("form", { submit }, el("div", { class: "fields" }, parameters.toSorted((a, b) => isKey(b) - isKey(a)).map(field)), body && el("label", {}, "Body", body),
     el("div", {}, el("button", { class: "primary" }, "Send")), output);
   const shapes = [["Takes", takes], ["Gives", gives]].filter(([, schema]) => schema && Object.keys(schema).length);
   return el("details", { class: "card operation" },

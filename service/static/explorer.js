@@ -8,7 +8,7 @@ let resources = [];
 
 const filters = () => [...new FormData(form)].filter(([name]) => name !== "term" && name !== "to");
 const link = (term) => termLink(term, filters());
-const contexts = (names) => names.join(", ") || "never applied";
+const contexts = (names) => names.join(", ").replace("upward, downward", "up, down") || "never applied";
 
 function overview() {
   if (!resources.length) {
@@ -17,12 +17,11 @@ function overview() {
   }
   const rows = resources.map((resource) => [
     [resource.name, resource.title && el("div", { class: "quiet" }, resource.title)],
-    count(resource.rules),
-    resource.langs.join(", "),
+    [count(resource.rules), el("div", { class: "quiet" }, resource.langs.join(", "))],
     Object.keys(resource.relations).flatMap((name) => [relationTag(name), " "]),
   ]);
   say("Type a term to see what entails it, as lake entails water, and what it entails.");
-  return [el("section", { class: "card" }, el("h2", {}, "Resources"), table(["Name", "#Rules", "Language", "Relations"], rows))];
+  return [el("section", { class: "card" }, el("h2", {}, "Resources"), table(["Name", "#Rules", "Relations"], rows))];
 }
 
 /** The rules on one side of a term, with a button for the next page. */
@@ -81,9 +80,11 @@ async function chains(lhs, rhs, signal) {
   if (!found.length) return explainNothing(terms, signal);
   const shown = found.map((chain) => {
     const path = chain.terms.flatMap((term, at) => [at > 0 && " ⇒ ", link(term)]);
-    const steps = chain.steps.map((step) => [`${step.lhs} ⇒ ${step.rhs}`, relationTag(step.relation), quiet(step.resource), step.gloss]);
+    const steps = chain.steps.map((step) =>
+      el("li", {}, `${step.lhs} ⇒ ${step.rhs} `, relationTag(step.relation), quiet(` ${step.resource}`),
+        step.gloss && el("div", { class: "quiet" }, step.gloss)));
     const facts = quiet(` · ${contexts(chain.contexts)} · prior ${chain.prior.toFixed(2)}`);
-    return el("div", { class: "chain" }, el("h3", {}, path, facts), table(["Step", "Relation", "Resource", "In the sense of"], steps));
+    return el("div", { class: "chain" }, el("h3", {}, path, facts), el("ol", {}, steps));
   });
   return [el("section", { class: "card" }, shown)];
 }
@@ -107,6 +108,9 @@ try {
   const given = new URLSearchParams(location.search);
   const names = new Set([...resources.map((resource) => resource.name), ...given.getAll("resource")]);
   form.elements.resource.append(...[...names].map((name) => new Option(name)));
+  const langs = new Set([...resources.flatMap((resource) => resource.langs), ...given.getAll("lang")]);
+  form.elements.lang.append(...[...langs].map((lang) => new Option(lang)));
+  form.elements.lang.parentNode.hidden = langs.size < 2;
   const held = new Set([...resources.flatMap((resource) => Object.keys(resource.relations)), ...given.getAll("relation")]);
   for (const chip of $("#relations").querySelectorAll("label")) chip.hidden = held.size > 0 && !held.has(chip.dataset.relation);
   mirror(form, update);
