@@ -23,6 +23,7 @@ class SampleOptions(TypedDict, total=False):
     Attributes:
         hypotheses: A file of lines or TREC topics, or a list. By default, the corpus's own compounds.
         resources: One selection or several, each a row of the report.
+        check_context: Selections to evaluate with context checks, each in a row named `S+context`.
         checks: More rows, by name: a selection, and a test of which of its applications to keep.
         per_rule: The most texts to sample for each rule. 10 by default.
         budget: The most items to judge.
@@ -32,6 +33,7 @@ class SampleOptions(TypedDict, total=False):
     corpus: Required[str]
     hypotheses: StrPath | Iterable[str] | None
     resources: str | Selection | Iterable[str | Selection]
+    check_context: str | Selection | Iterable[str | Selection]
     checks: Mapping[str, tuple[str | Selection, Check]]
     per_rule: int
     budget: int | None
@@ -45,9 +47,12 @@ def design_of(
     """The design that the options describe. With a `stored` sample of it, the corpus may be gone."""
     if unknown := options.keys() - SampleOptions.__annotations__:
         raise InputError.unknown("option", min(unknown), SampleOptions.__annotations__)
-    chosen = options.get("resources", ())
-    selections = map(Selection.parse, [chosen] if isinstance(chosen, str | Selection) else chosen)
-    arms = {str(selection): Arm(str(selection), selection) for selection in selections}
+    arms = {str(one): Arm(str(one), one) for one in _selections(options.get("resources", ()))}
+    if in_context := _selections(options.get("check_context", ())):
+        from .applying import ContextCheck
+
+        context = ContextCheck(workspace, options["corpus"])
+        arms |= {f"{one}+context": Arm(f"{one}+context", one, context) for one in in_context}
     for name, (selection, check) in options.get("checks", {}).items():
         if not name or name in arms:
             raise InputError(f"A checked row needs a name of its own, not {name!r}.")
@@ -74,6 +79,10 @@ def design_of(
         seed=options.get("seed", 0),
     )
     return design, list(arms.values())
+
+
+def _selections(chosen: str | Selection | Iterable[str | Selection]) -> list[Selection]:
+    return [*map(Selection.parse, [chosen] if isinstance(chosen, str | Selection) else chosen)]
 
 
 def _suggested(workspace: "Workspace", corpus: str) -> list[str]:

@@ -19,17 +19,14 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Measure how useful resources are on a corpus.", no_args_is_help=True)
 
-# Rough rates: the default model on two cores (benchmarks/judging.py), and a guess for a person.
-_MODEL_QUESTIONS_A_MINUTE = 900
-_PERSON_QUESTIONS_AN_HOUR = 300
-
 
 @app.command()
 def run(
     ctx: typer.Context,
     study: StudyName,
     corpus: options.CorpusName,
-    resources: options.Resources,
+    resources: options.Resources = None,
+    check_context: options.CheckContext = None,
     hypotheses: options.Hypotheses = None,
     per_rule: options.PerRule = 10,
     budget: options.Budget = None,
@@ -52,12 +49,11 @@ def run(
     judge = options.chosen_judge(
         model, template, threshold, api_url, timeout, retries, workers, home.progress
     )
-    design = _design(corpus, resources, hypotheses, per_rule, budget, seed, encoding)
+    design = _design(corpus, resources, check_context, hypotheses, per_rule, budget, seed, encoding)
     if dry_run:
         show_plan(home.eval.plan(**design), Format.__members__.get(format, Format.table))
         return
-    note(cost(home.eval.sample(study, resample=resample, **design)))
-    result = home.eval.run(study, judge=judge, **design)
+    result = home.eval.run(study, judge=judge, resample=resample, **design)
     if result.report:
         show_report(result.report, format, html=html)
         return
@@ -77,7 +73,8 @@ def sample(
     ctx: typer.Context,
     study: StudyName,
     corpus: options.CorpusName,
-    resources: options.Resources,
+    resources: options.Resources = None,
+    check_context: options.CheckContext = None,
     hypotheses: options.Hypotheses = None,
     per_rule: options.PerRule = 10,
     budget: options.Budget = None,
@@ -89,7 +86,7 @@ def sample(
 ) -> None:
     """Fetch rules for the hypotheses, retrieve their texts, and store a sample to judge."""
     studies = workspace(ctx).eval
-    design = _design(corpus, resources, hypotheses, per_rule, budget, seed, encoding)
+    design = _design(corpus, resources, check_context, hypotheses, per_rule, budget, seed, encoding)
     plan = studies.plan(**design) if dry_run else studies.sample(study, resample=resample, **design)
     show_plan(plan, format)
     if plan.items and not dry_run:
@@ -173,7 +170,8 @@ def remove(
 
 def _design(
     corpus: str,
-    resources: list[str],
+    resources: list[str] | None,
+    check_context: list[str] | None,
     hypotheses: Path | None,
     per_rule: int,
     budget: int | None,
@@ -182,7 +180,8 @@ def _design(
 ) -> "SampleOptions":
     return {
         "corpus": corpus,
-        "resources": resources,
+        "resources": resources or (),
+        "check_context": check_context or (),
         "hypotheses": hypotheses,
         "per_rule": per_rule,
         "budget": budget,
@@ -197,23 +196,12 @@ def _command(ctx: typer.Context) -> str:
     return f"lexent --home {shlex.quote(str(home))} eval" if home else "lexent eval"
 
 
-def cost(plan: "Plan") -> str:
-    """What judging a sample takes, in a sentence."""
-    if not plan.items:
-        return "No text matches a hypothesis or one of its rules. Try a larger corpus, or leave out --hypotheses."
-    least, most = plan.questions
-    return (
-        f"{plan.items:,} items, {least:,} to {most:,} questions: roughly {most / _PERSON_QUESTIONS_AN_HOUR:.1f} "
-        f"hours of a person's time, or {most / _MODEL_QUESTIONS_A_MINUTE:.1f} minutes of the default model's."
-    )
-
-
 def show_plan(plan: "Plan", format: Format) -> None:
     """Print a sample's coverage and cost."""
     if format is Format.json:
         emit_json(plan)
         return
     options.emit_structs(plan.coverage, format)
-    note(cost(plan))
+    note(plan.cost)
     if plan.items and plan.without_baseline:
         note(printable(f"No text holds all the words of: {'; '.join(plan.without_baseline)}."))

@@ -34,9 +34,16 @@ Hypotheses = Annotated[
     ),
 ]
 Resources = Annotated[
-    list[str],
+    list[str] | None,
     typer.Option(
         "--resource", help="A resource or selection, such as wn-d. Repeat it.", rich_help_panel=_SAMPLING
+    ),
+]
+CheckContext = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="A selection to evaluate with context checks, as the row S+context. Repeat it.",
+        rich_help_panel=_SAMPLING,
     ),
 ]
 PerRule = Annotated[

@@ -7,6 +7,7 @@ import msgspec
 
 from .. import __version__
 from ..progress import SILENT, Progress
+from .checking import checked
 from .hypotheses import parse_hypotheses
 from .judging import question_range
 from .retrieval import Arm, retrieve
@@ -17,6 +18,10 @@ from .tasks import Item
 if TYPE_CHECKING:
     from ..kg.graph import RuleGraph
     from ..text.corpus import Corpus
+
+# Rough rates: the default model on two cores (benchmarks/judging.py), and a guess for a person.
+_MODEL_QUESTIONS_A_MINUTE = 900
+_PERSON_QUESTIONS_AN_HOUR = 300
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -32,6 +37,17 @@ class Plan(msgspec.Struct, frozen=True):
     items: int
     questions: tuple[int, int]
     without_baseline: list[str]
+
+    @property
+    def cost(self) -> str:
+        """What judging the sample takes, in a sentence."""
+        if not self.items:
+            return "No text matches a hypothesis or one of its rules. Try a larger corpus, or leave out --hypotheses."
+        least, most = self.questions
+        return (
+            f"{self.items:,} items, {least:,} to {most:,} questions: roughly {most / _PERSON_QUESTIONS_AN_HOUR:.1f} "
+            f"hours of a person's time, or {most / _MODEL_QUESTIONS_A_MINUTE:.1f} minutes of the default model's."
+        )
 
     @classmethod
     def of(cls, sample: Sample, items: Sequence[Item]) -> "Plan":
@@ -67,8 +83,9 @@ def make_sample(
         graph.require_coverage(
             arm.selection, [word for hypothesis in hypotheses for word in hypothesis.elements]
         )
+    checks = {arm.name: arm.check for arm in arms}
     populations = (
-        population
+        checked(population, checks.get(population.row), corpus, design)
         for hypothesis in progress.track(hypotheses, "Retrieving texts", len(hypotheses), "hypotheses", 1)
         for population in retrieve(graph, corpus, hypothesis, arms)
     )

@@ -1,8 +1,7 @@
 """Steps 1 to 3 of Mirkin et al.: fetch the rules, make intermediate hypotheses, retrieve their texts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -21,12 +20,13 @@ Ids = NDArray[np.int64]
 
 
 class Candidate(NamedTuple):
-    """A rule about to be applied to a text, on the way to a hypothesis."""
+    """A rule about to be applied to a text, on the way to a hypothesis. `id` is the text's."""
 
     text: str
     rule: Rule
     hypothesis: str
     intermediate: str
+    id: int
 
 
 Check = Callable[[Sequence[Candidate]], Sequence[bool]]
@@ -44,12 +44,13 @@ class Arm:
 
 @dataclass(frozen=True)
 class Retrieved:
-    """The texts that one pair of terms retrieves for one hypothesis."""
+    """The texts that one pair of terms retrieves for one hypothesis, or a random `share` of them."""
 
     intermediate: str
     rules: tuple[Rule, ...]
     rank: int
     ids: Ids
+    share: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Population:
 def retrieve(
     graph: "RuleGraph", corpus: "Corpus", hypothesis: Hypothesis, arms: Sequence[Arm]
 ) -> Iterator[Population]:
-    """The baseline's population for `hypothesis`, then each arm's."""
+    """The baseline's population for `hypothesis`, then each arm's, before its check."""
     direct = Retrieved(hypothesis.text, (), 0, np.asarray(corpus.match(hypothesis.elements), dtype=np.int64))
     yield Population(BASELINE, BASELINE, hypothesis.text, 0, [direct] if len(direct.ids) else [])
 
@@ -81,8 +82,7 @@ def retrieve(
                     matched[place, lhs] = np.asarray(ids, dtype=np.int64)
                 intermediate = hypothesis.intermediate(place, lhs)
                 strata.append(Retrieved(intermediate, tuple(group), rank, matched[place, lhs]))
-        kept = _checked(strata, arm.check, corpus, hypothesis.text) if arm.check else strata
-        kept = [stratum for stratum in kept if len(stratum.ids)]
+        kept = [stratum for stratum in strata if len(stratum.ids)]
         yield Population(arm.name, str(arm.selection), hypothesis.text, len(strata), kept)
 
 
@@ -94,22 +94,3 @@ def _pairs(rules: Sequence[Rule]) -> dict[str, tuple[int, list[Rule]]]:
         ranks[rule.rhs] = ranks.get(rule.rhs, 0) + 1
         pairs.setdefault(rule.lhs, (ranks[rule.rhs], []))[1].append(rule)
     return pairs
-
-
-def _checked(strata: Sequence[Retrieved], check: Check, corpus: "Corpus", hypothesis: str) -> list[Retrieved]:
-    """The strata less the texts on which `check` refuses every rule of the pair."""
-    ids = sorted({text for stratum in strata for text in stratum.ids.tolist()})
-    texts = dict(zip(ids, corpus.texts(ids), strict=True))
-    candidates = [
-        Candidate(texts[text], rule, hypothesis, stratum.intermediate)
-        for stratum in strata
-        for text in stratum.ids.tolist()
-        for rule in stratum.rules
-    ]
-    verdicts = iter(check(candidates) if candidates else ())
-    kept = []
-    for stratum in strata:
-        shape = len(stratum.ids), len(stratum.rules)
-        passed = np.array(list(islice(verdicts, shape[0] * shape[1])), dtype=bool).reshape(shape)
-        kept.append(replace(stratum, ids=stratum.ids[passed.any(axis=1)]))
-    return kept

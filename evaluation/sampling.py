@@ -51,9 +51,9 @@ def draw(
     draws = []
     for _, group in groupby(populations, key=lambda population: population.hypothesis):
         rows = [(population, _joined(stratum.ids for stratum in population.strata)) for population in group]
-        for population, ids in rows:
+        for population, _ in rows:
             others = _joined(theirs for other, theirs in rows if other.selection != population.selection)
-            draws.append(_draw_cell(population, ids, others, texts, design))
+            draws.append(_draw_cell(population, others, texts, design))
     sizes = _allocate(draws, design.budget)
     cells = tuple(_thinned(drawn, size) for drawn, size in zip(draws, sizes, strict=True))
     items = {
@@ -75,9 +75,9 @@ def _joined(parts: Iterable[Ids]) -> Ids:
     return np.concatenate([np.empty(0, dtype=np.int64), *parts])
 
 
-def _draw_cell(population: Population, ids: Ids, others: Ids, texts: Texts, design: Design) -> _Draw:
+def _draw_cell(population: Population, others: Ids, texts: Texts, design: Design) -> _Draw:
     hypothesis = population.hypothesis
-    strata = sorted(population.strata, key=lambda stratum: (len(stratum.ids), stratum.intermediate))
+    strata = sorted(population.strata, key=lambda s: (-s.share, len(s.ids), s.intermediate))
     picks = [_shuffled(s.ids, design.seed, hypothesis, "rule")[: design.per_rule] for s in strata]
     picked = np.unique(_joined(picks))
     wording = dict(zip(picked.tolist(), texts(picked.tolist()), strict=True))
@@ -98,13 +98,19 @@ def _draw_cell(population: Population, ids: Ids, others: Ids, texts: Texts, desi
                 stratum.intermediate,
                 stratum.rules,
                 stratum.rank,
-                matches,
-                len(pick) / matches,
+                round(matches / stratum.share),
+                stratum.share * len(pick) / matches,
                 tuple(applications),
             )
         )
-    cell = Cell(population.row, hypothesis, population.rules, len(np.unique(ids)), tuple(sampled))
+    cell = Cell(population.row, hypothesis, population.rules, _distinct(strata), tuple(sampled))
     return _Draw(cell, _shuffled(picked, design.seed, hypothesis, "budget").tolist(), items)
+
+
+def _distinct(strata: Sequence[Retrieved]) -> int:
+    """How many texts the strata, which come by falling share, stand for."""
+    _, first = np.unique(_joined(stratum.ids for stratum in strata), return_index=True)
+    return round(float(np.repeat([1 / s.share for s in strata], [len(s.ids) for s in strata])[first].sum()))
 
 
 def _retrievers(strata: Sequence[Retrieved], picked: Ids) -> dict[int, list[int]]:

@@ -92,6 +92,12 @@ class Embedder:
                 yield at, Encoded(states[row, : len(tokenized[at])], tokenized[at].offsets)
 
     @cached_property
+    def key(self) -> str:
+        """Tells this model from any other, and from an earlier one in the same folder."""
+        network = self._file("onnx/model.onnx").resolve()
+        return f"{network} {network.stat().st_size} {network.stat().st_mtime_ns}"
+
+    @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         with needs_extra("context", "Embedding text"):
             import onnxruntime

@@ -1,0 +1,106 @@
+"""Context checks for a study: whether a rule that retrieved a text applies in it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from ..kg.chains import Chain, single_steps
+from ..kg.rule import Rule
+from ..text.embeddings import Encoded
+from ..text.parsing import Parse
+from ..text.terms import Term
+from .alignment_words import Sentence
+from .applying_words import Mention, readings_of
+from .context import Context, Occurrence, Target
+
+_TEXTS_AT_A_TIME = 1000
+_TEXTS_REMEMBERED = 3000
+#: A longer text, in characters, is read in a window of this size around the rule's left side.
+_WINDOW = 1000
+
+
+class Trial(NamedTuple):
+    """A rule, and a text that holds its left side. `id` finds the text's stored parse."""
+
+    id: int
+    text: str
+    rule: Rule
+
+
+class Attempt(NamedTuple):
+    """A trial's rule at one occurrence of its left side."""
+
+    chains: list[Chain]
+    at: Occurrence
+    target: Target
+    allowed: bool
+    """Whether the logical context lets the rule fire."""
+
+
+class Checker:
+    """Decides trials as `apply` would with the hypothesis. `parses` gives those stored for some ids."""
+
+    def __init__(
+        self, context: Context, parses: Callable[[Sequence[int]], Mapping[int, Parse]] = lambda ids: {}
+    ) -> None:
+        self._context, self._parses = context, parses
+        self._read: dict[str, tuple[Sentence, Encoded | None]] = {}
+
+    def passes(self, trials: Sequence[Trial], hypothesis: str) -> list[bool]:
+        """Whether each rule is allowed and likely enough at some occurrence of its left side."""
+        context, passed = self._context, [False] * len(trials)
+        for place, (chains, at, target, allowed) in self.attempts(trials, hypothesis):
+            if allowed and not passed[place]:
+                passed[place] = context.towards(chains, at, target) >= context.floor(chains[0], True)
+        return passed
+
+    def attempts(self, trials: Sequence[Trial], hypothesis: str) -> Iterator[tuple[int, Attempt]]:
+        """Each occurrence of each trial's left side, with the trial's position."""
+        context = self._context
+        targets = context.targets(hypothesis, {trial.rule.rhs for trial in trials})
+        terms = {lhs: Term(lhs, context.analyzer) for lhs in {trial.rule.lhs for trial in trials}}
+        context.senses.learn(terms)
+        context.prepare({targets[trial.rule.rhs].intermediate(trial.rule.lhs) for trial in trials})
+        order = sorted(range(len(trials)), key=lambda place: trials[place].id)
+        by_text = [[*places] for _, places in groupby(order, lambda place: trials[place].id)]
+        for first in range(0, len(by_text), _TEXTS_AT_A_TIME):
+            places = [place for group in by_text[first : first + _TEXTS_AT_A_TIME] for place in group]
+            texts = {place: _window(trials[place].text, terms[trials[place].rule.lhs]) for place in places}
+            self._learn({texts[p]: trials[p].id if texts[p] == trials[p].text else None for p in places})
+            found = [
+                (place, mention)
+                for place in places
+                for mention in self._mentions(texts[place], terms[trials[place].rule.lhs], trials[place].rule)
+            ]
+            occurrences = context.occurrences([(mention, self._read[texts[p]][1]) for p, mention in found])
+            for (place, mention), at in zip(found, occurrences, strict=True):
+                rule = trials[place].rule
+                # A raw neighbour names no context. Whoever asks to check it means an ordinary statement.
+                flags = rule.contexts or ("upward",) * (rule.relation == "similar")
+                yield place, Attempt(single_steps(rule), at, targets[rule.rhs], mention.allows(flags))
+
+    def _learn(self, ids: Mapping[str, int | None]) -> None:
+        """Parse and embed texts. A hypothesis's rows share many, so the latest are kept."""
+        if len(self._read) > _TEXTS_REMEMBERED:
+            self._read = {text: self._read[text] for text in ids if text in self._read}
+        new = {text: id for text, id in ids.items() if text not in self._read}
+        stored = self._parses([id for id in new.values() if id is not None])
+        sentences = self._context.read(
+            [*new], [None if id is None else stored.get(id) for id in new.values()]
+        )
+        self._read.update(zip(new, zip(sentences, self._context.encode([*new]), strict=True), strict=True))
+
+    def _mentions(self, text: str, term: Term, rule: Rule) -> Iterator[Mention]:
+        sentence = self._read[text][0]
+        for first in term.starts(sentence.tokens):
+            mention = Mention.at(sentence, tuple(range(first, first + len(term.words))))
+            yield mention._replace(
+                readings=readings_of([rule.lhs], rule.pos or mention.pos, self._context.senses)
+            )
+
+
+def _window(text: str, term: Term) -> str:
+    if len(text) <= _WINDOW:
+        return text
+    middle = next((start for start, _ in term.spans(text)), 0)
+    return text[max(middle - _WINDOW // 2, 0) : middle + _WINDOW // 2]

@@ -1,0 +1,154 @@
+"""The terms that a sentence mentions, with their parts of speech and their logical contexts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..ontology.relations import PARTS_OF_SPEECH
+from .alignment_words import MAX_TERM_WORDS, Sentence, Span
+from .polarity import Mark, Polarity
+from .senses import Reading, Senses
+
+_POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
+_GRAMMATICAL = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
+#: Stands for any other tag, such as a number's. Only rules that name no part of speech apply to it.
+_OTHER = "x"
+#: These verbs take an object, and are spelled like the past of verbs that take none. Taggers confuse them.
+_TRANSITIVE = {"lay": "lie", "fell": "fall"}
+#: The share of a term's occurrences that are in one inflected form.
+_INFLECTED = 0.25
+
+
+class Mention(NamedTuple):
+    """Words of a sentence, at the characters from `start` to `end`, and the terms that they may be.
+
+    `pos` is the tagger's part of speech, or empty with no parse. `denied` says that they are the predicate of
+    a negated *be*, as in "It is not alive".
+    """
+
+    start: int
+    end: int
+    pos: str
+    mark: Mark
+    denied: bool
+    readings: tuple[Reading, ...] = ()
+
+    @classmethod
+    def at(cls, sentence: Sentence, span: Span) -> "Mention":
+        """The mention that some words would be, with no readings yet."""
+        head = _head(sentence, span)
+        mark, parse, pos, denied = sentence.marks[head], sentence.parse, "", False
+        if parse is not None:
+            node = sentence.nodes[head]
+            pos = _POS.get(parse.pos[node], _OTHER)
+            bare = not parse.children(node, "amod", "compound", "advmod", "prep", "relcl", "poss", "xcomp")
+            denied = mark.negated and parse.deps[node] in ("acomp", "attr") and bare
+        return cls(sentence.tokens[span[0]].start, sentence.tokens[span[-1]].end, pos, mark, denied)
+
+    def allows(self, contexts: Sequence[str]) -> bool:
+        """Whether a rule with these flags may fire here."""
+        if self.mark.polarity is Polarity.neither:
+            return "upward" in contexts and "downward" in contexts
+        return self.mark.polarity in contexts or (self.denied and "negated" in contexts)
+
+
+Spellings = list[tuple[str, ...]]
+"""The terms that some words may be, in groups from the likeliest. The first of a group is the lemma."""
+
+
+def candidates(sentence: Sentence) -> Iterator[tuple[Span, Spellings]]:
+    """Each word and phrase that could be a term, longest first."""
+    for length in range(MAX_TERM_WORDS, 1, -1):
+        for start in range(len(sentence) - length + 1):
+            if _is_phrase(sentence, span := tuple(range(start, start + length))):
+                written = sentence.written(span)
+                ordered = sorted(sentence.spellings(span), key=lambda spelling: spelling != written)
+                yield span, [(spelling,) for spelling in ordered]
+    for at, token in enumerate(sentence.tokens):
+        if sentence.content[at]:
+            if _tag(sentence, at) not in _GRAMMATICAL:
+                yield (at,), _word_spellings(sentence, at)
+        elif len(token.text) > 1 and token.text.isupper() and not sentence.text.isupper():
+            yield (at,), [(token.text,)]
+
+
+def mentions(
+    sentence: Sentence,
+    found: Sequence[tuple[Span, Spellings]],
+    is_term: Callable[[str], bool],
+    senses: Senses,
+) -> list[Mention]:
+    """The `candidates` that are terms, in order. A phrase hides its words: *hot dog* mentions no dog."""
+    taken: set[int] = set()
+    kept = []
+    for span, spellings in found:
+        terms = next((known for group in spellings if (known := [*filter(is_term, group)])), None)
+        if terms and taken.isdisjoint(span):
+            mention = Mention.at(sentence, span)
+            readings = readings_of(terms, mention.pos, senses)
+            # "They take place cards" does not mention the verb, and "the guard dogs him" not the noun.
+            swapped = (mention.pos == "v") != any(reading.pos == "v" for reading in readings)
+            if not (len(span) > 1 and mention.pos and swapped):
+                taken.update(span)
+                kept.append(mention._replace(readings=readings))
+    return sorted(kept, key=lambda mention: (mention.start, -mention.end))
+
+
+def readings_of(terms: Sequence[str], pos: str, senses: Senses) -> tuple[Reading, ...]:
+    """The terms in the tagger's part of speech. If it is unknown, or none has senses in it, in each that they have."""
+    shares = {term: _INFLECTED if term == terms[0] and len(terms) > 1 else 1.0 for term in terms}
+    own = {term: senses.parts_of_speech(term) for term in terms}
+    if pos == _OTHER or any(pos in parts for parts in own.values()):
+        return tuple(Reading(term, pos, share) for term, share in shares.items())
+    return tuple(
+        Reading(term, part, share)
+        for term, share in shares.items()
+        for part in own[term] or ([pos] if pos else PARTS_OF_SPEECH)
+    )
+
+
+def _tag(sentence: Sentence, at: int) -> str:
+    return sentence.parse.pos[sentence.nodes[at]] if sentence.parse else ""
+
+
+def _head(sentence: Sentence, span: Span) -> int:
+    if sentence.parse is None:
+        return span[-1]
+    nodes, heads = {sentence.nodes[at] for at in span}, sentence.parse.heads
+    tops = (at for at in reversed(span) if heads[node := sentence.nodes[at]] not in nodes - {node})
+    return next(tops, span[-1])
+
+
+def _is_phrase(sentence: Sentence, span: Span) -> bool:
+    if not sentence.content[span[0]] or any(sentence.tokens[at].gap for at in span[1:]):
+        return False
+    parse = sentence.parse
+    if parse is None:
+        return sentence.content[span[-1]]
+    if not sentence.content[span[-1]]:
+        # "give up" is a term, but "live in" is a verb and the start of something else.
+        return len(span) == 2 and parse.deps[sentence.nodes[span[-1]]] == "prt"
+    return len(span) == 2 or _tag(sentence, span[-1]) in ("NOUN", "PROPN", "ADJ")
+
+
+def _word_spellings(sentence: Sentence, at: int) -> Spellings:
+    token, word, tag = sentence.tokens[at], sentence.words[at], _tag(sentence, at)
+    lemma = _lemma(sentence, at)
+    # A plural or a participle can be a term of its own: glasses, running.
+    own = lemma != word and (tag != "VERB" or word.endswith(("ing", "ed")))
+    common: Spellings = [(lemma, word) if own else (lemma,)]
+    if tag != "VERB":
+        common.append((token.lemma,))
+    if token.text == word:
+        return common
+    names: Spellings = [(token.text,), (lemma.capitalize(),)]
+    is_name = tag == "PROPN" or (tag != "VERB" and (not token.gap or token.text.isupper()))
+    return names[:1] + common + names[1:] if is_name else common + names
+
+
+def _lemma(sentence: Sentence, at: int) -> str:
+    parse, word = sentence.parse, sentence.words[at]
+    if parse is None or parse.forms[node := sentence.nodes[at]] != sentence.tokens[at].text:
+        return sentence.lemmas[at]
+    if word in _TRANSITIVE and parse.pos[node] == "VERB":
+        return word if parse.tags[node] == "VB" or parse.children(node, "dobj") else _TRANSITIVE[word]
+    return parse.lemmas[node].lower()
