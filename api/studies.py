@@ -12,7 +12,7 @@ from ..evaluation.assignment import Assignment
 from ..evaluation.consensus import MIN_TRUST, consensus
 from ..evaluation.judging import Judge, Judged, judge_study, model_answers
 from ..evaluation.labels import Source
-from ..evaluation.model_judge import ModelJudge
+from ..evaluation.model_judge import DEFAULT_MODEL, ModelJudge
 from ..evaluation.planning import Plan, make_sample, origin_of
 from ..evaluation.report import Report, build_report
 from ..evaluation.retrieval import Arm
@@ -128,9 +128,11 @@ class Studies:
     def judge(self, name: str, judge: Judge | None = None) -> Judged:
         """Have a model, by default `ModelJudge()`, judge every item. An interrupted run goes on where it was."""
         study, progress = self.get(name), self._workspace.progress
-        study.sample()
+        lang, judge = study.sample().origin.lang, judge or ModelJudge(progress=progress)
+        if isinstance(judge, ModelJudge) and judge.model == DEFAULT_MODEL and lang.partition("-")[0] != "en":
+            progress.note(f"The default model knows only English. For {lang!r}, give --model and --template.")
         with writer_lock(self._folder / f".{name}.judging.lock", f"the model labels of {name!r}", progress):
-            return judge_study(study, judge or ModelJudge(progress=progress), progress)
+            return judge_study(study, judge, progress)
 
     def report(
         self, name: str, *, labels: Source | str = Source.auto, min_trust: float = MIN_TRUST
@@ -150,6 +152,7 @@ class Studies:
     ) -> Run:
         """Sample, judge and report. No model is asked once people have judged everything."""
         plan = self.sample(name, resample=resample, **options)
+        self._workspace.progress.note(plan.cost)
         people = consensus(self.get(name), APPLICATIONS)
         try:
             if len(people.labels) + len(people.tied) < plan.items:

@@ -5,6 +5,7 @@
 The folder holds WiC-TSV's `train_{examples,hypernyms,labels}.txt` (Breit et al. 2021) and the SemEval-2007
 lexical substitution files `lst_all.preprocessed` and `lst_all.gold` (McCarthy and Navigli 2007). Both ask what
 a study asks: does this sentence refer to a term that one of its words entails in some sense?
+The choice is made on two-word phrases with one word replaced, which are what a study's hypotheses are.
 """
 
 import argparse
@@ -20,14 +21,14 @@ from lexent.cli.common import Format, emit
 from lexent.evaluation.agreement import cohen_kappa
 from lexent.evaluation.model_judge import ModelJudge
 from lexent.evaluation.study import Study
+from lexent.text.stopwords import function_word_test
 
 MODELS = (
     "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
     "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33",
-    "cross-encoder/nli-deberta-v3-xsmall",
 )
-TEMPLATES = ("This text mentions {}.", "This text is about {}.", "{}")
-THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
+TEMPLATES = ("This text mentions {}.", "This text is about {}.")
+THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 
 class Case(NamedTuple):
@@ -56,19 +57,36 @@ def wic_tsv(folder: Path) -> list[Case]:
     ]
 
 
-def lexsub(folder: Path) -> list[Case]:
-    """A noun's best substitute in a sentence, and the best from a sentence that shares no substitute with it."""
+def lexsub(folder: Path, phrases: bool) -> list[Case]:
+    """A word's best substitute in a sentence, and the best from a sentence that shares no substitute with it.
+
+    The words are nouns, or with `phrases` also adjectives, each joined to its neighbour: "intelligent boy".
+    """
     substitutes = {}
     for line in filter(None, lines(folder / "lst_all.gold")):
         key, _, listed = line.partition(" :: ")
         substitutes[tuple(key.split())] = [one.rpartition(" ")[0] for one in listed.split(";") if one.strip()]
     generator, cases = random.Random(0), []
-    for word, number, _, text in (line.split("\t") for line in lines(folder / "lst_all.preprocessed")):
-        if word.endswith(".n") and (own := substitutes.get((word, number))):
+    for word, number, place, text in (line.split("\t") for line in lines(folder / "lst_all.preprocessed")):
+        frame = phrase_frame(word, text.split(), int(place)) if phrases else word.endswith(".n") and "{}"
+        if frame and (own := substitutes.get((word, number))):
             others = [s[0] for (w, _), s in substitutes.items() if w == word and s and not set(s) & set(own)]
             if others:
-                cases += [Case(word, text, own[0], True), Case(word, text, generator.choice(others), False)]
+                wrong = generator.choice(others)
+                cases += [
+                    Case(word, text, frame.format(own[0]), True),
+                    Case(word, text, frame.format(wrong), False),
+                ]
     return cases
+
+
+def phrase_frame(word: str, tokens: list[str], place: int) -> str | None:
+    """A place for an adjective before the next word, or for a noun after the last, if that is a content word."""
+    step = {"a": 1, "n": -1}.get(word[-1])
+    neighbour = tokens[place + step] if step and 0 <= place + step < len(tokens) else ""
+    if not neighbour.isalpha() or function_word_test("en")(neighbour):
+        return None
+    return f"{{}} {neighbour}" if step == 1 else f"{neighbour} {{}}"
 
 
 def part(cases: list[Case], held_out: bool, size: int) -> list[Case]:
@@ -99,10 +117,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--cache", type=Path, help="Keep the scores in this folder between runs.")
-    parser.add_argument("--model", action="append", help="Default: three DeBERTa models.")
+    parser.add_argument("--model", action="append", help="Default: two DeBERTa models.")
     arguments = parser.parse_args()
-    sets = {"WiC-TSV": (wic_tsv(arguments.folder), 300, 600), "LexSub": (lexsub(arguments.folder), 150, 300)}
-    tuning = [case for cases, size, _ in sets.values() for case in part(cases, False, size)]
+    phrases = lexsub(arguments.folder, phrases=True)
+    tuning = part(phrases, False, 300)
+    sets = {
+        "LexSub phrases": part(phrases, True, 400),
+        "LexSub nouns": part(lexsub(arguments.folder, phrases=False), True, 300),
+        "WiC-TSV": part(wic_tsv(arguments.folder), True, 600),
+    }
     tried, reported = [], []
     with tempfile.TemporaryDirectory() as scratch:
         cache = Study((arguments.cache or Path(scratch)) / "scores.sqlite")
@@ -116,8 +139,7 @@ def main() -> None:
                 rows.append(setting | quality(tuning, scored, threshold))
             tried += rows
             best = max(rows, key=lambda row: row["kappa"])
-            for name, (cases, _, size) in sets.items():
-                held_out = part(cases, True, size)
+            for name, held_out in sets.items():
                 scored = scores(ModelJudge(model, best["template"]), held_out, cache)
                 reported.append(
                     best | quality(held_out, scored, best["threshold"]) | {"set": name, "n": len(held_out)}

@@ -87,6 +87,8 @@ class ModelJudge:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
             tokenizer, network = self._read(local=True)
+        except InputError:
+            raise
         except (OSError, ValueError):
             if not Path(self.model).is_dir():
                 self.progress.note(
@@ -94,6 +96,8 @@ class ModelJudge:
                 )
             try:
                 tokenizer, network = self._read(local=False)
+            except InputError:
+                raise
             except (OSError, ValueError) as error:
                 raise DownloadError(
                     f"Cannot load the model {self.model!r}: {str(error).splitlines()[0]} "

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from ..errors import InputError
+from ..storage import replacing
 from ..text.files import StrPath
 from ..text.tables import Row, read_table, write_table
-from .tasks import HYPOTHESIS, INTERMEDIATE, Answers, Item, Question, Task, applicable
+from .tasks import GENERALITY, HYPOTHESIS, INTERMEDIATE, Answers, Item, Question, Task, applicable
 
 _NOT_PLAIN = re.compile("[^a-z]+")
 
@@ -14,7 +16,36 @@ _NOT_PLAIN = re.compile("[^a-z]+")
 def write_sheet(path: StrPath, task: Task, rows: Iterable[tuple[Item, Answers]]) -> int:
     """Write items with the answers that they have so far, and return how many there were."""
     columns = ["item", *task.fields, *(question.name for question in task.questions)]
-    return write_table(path, columns, ({"item": i.id, **task.shown(i), **_cells(i, a)} for i, a in rows))
+    cells = ({"item": item.id, **task.shown(item), **_cells(item, answers)} for item, answers in rows)
+    if Path(path).suffix.lower() != ".xlsx":
+        return write_table(path, columns, cells)
+    with replacing(Path(path)) as draft:
+        count = write_table(draft, columns, cells)
+        _lay_out(draft, task)
+    return count
+
+
+def _lay_out(path: Path, task: Task) -> None:
+    """Make a workbook fit to work in: whole sentences in view, and a list of the choices in each answer's cell."""
+    from openpyxl import load_workbook
+    from openpyxl.styles import Alignment
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    book = load_workbook(path)
+    sheet, wrapped = book.worksheets[0], Alignment(wrap_text=True, vertical="top")
+    choices = {question.name: question.choices for question in task.questions}
+    for heading, *cells in sheet.iter_cols():
+        letter, name = heading.column_letter, heading.value
+        wide = name == "text" or (name == "hypothesis" and task is GENERALITY)
+        sheet.column_dimensions[letter].width = 70 if wide else 22
+        for cell in cells:
+            cell.alignment = wrapped
+        if name in choices and cells:
+            places = f"{letter}2:{letter}{sheet.max_row}"
+            sheet.add_data_validation(
+                DataValidation(type="list", formula1=f'"{",".join(choices[name])}"', sqref=places)
+            )
+    book.save(path)
 
 
 def _cells(item: Item, answers: Answers) -> Answers:

@@ -79,6 +79,7 @@ def test_a_workbook_goes_out_and_comes_back(cli, studies, tmp_path):
     path = tmp_path / "sheet.xlsx"
     assert cli("eval", "export", "s", "--annotator", "a", "-o", path).code == 0
     book = openpyxl.load_workbook(path)
+    assert book.active.column_dimensions["B"].width == 70
     for row in book.active.iter_rows(min_row=2):
         assert row[1].data_type == "s"
         row[4].value, row[5].value = True, "Yes"
