@@ -15,6 +15,7 @@ from ..text.sentences import UNITS, Document
 
 if TYPE_CHECKING:
     from ..text.corpus import Corpus
+    from ..text.multiwords import Multiword
     from ..text.parse_store import Parses
     from .workspace import Workspace
 
@@ -202,6 +203,24 @@ class Corpora:
         from ..text.parsing import Parser
 
         return Parses(self.get(name), Parser(self._workspace.downloads, model))
+
+    def multiwords(
+        self,
+        name: str,
+        *,
+        max_words: int = 4,
+        min_count: int = 3,
+        function_words: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> "_List[Multiword]":
+        """The corpus's multiword units, strongest first. With `function_words`, also those such as *of the*."""
+        from ..text.counts import Counts
+        from ..text.multiwords import glossary
+        from ..text.parallel import Workers
+
+        counts = Counts(self.get(name), Workers(jobs, scheduler), self._workspace.progress)
+        return glossary(counts, max_words, min_count, function_words)
 
     def _builtin(self, name: str, lang: str | None, customised: bool) -> tuple[str, Iterable[Document]]:
         from ..text.builtin_corpora import BUILTIN, builtin_documents

@@ -43,6 +43,7 @@ LOADERS = {
 }
 
 BUILDERS: dict[str, Entry] = {
+    "fused": Entry("lexent.api.fusion:build", "All that is loaded in one resource, typed and scored."),
     "lin-dep": Entry(".lin_builders:build_dep", "Lin's dependency thesaurus, from a corpus."),
     "lin-prox": Entry(
         ".lin_builders:build_prox", "Lin's proximity thesaurus, from a corpus in any language."
@@ -53,6 +54,7 @@ BUILDERS: dict[str, Entry] = {
     "glosses": Entry(
         ".gloss_builders:build_glosses", "Topics, participants and consequences in the glosses."
     ),
+    "subsumption": Entry(".subsumption:build", "Topics above and below each other, by Sanderson and Croft."),
 }
 
 _GROUPS = {"load": "lexent.loaders", "build": "lexent.builders"}

@@ -17,14 +17,16 @@ if TYPE_CHECKING:
     import rdflib
 
     from ..downloads.cache import Downloads
-    from ..kg.remote import CurrentRemote
     from ..inference.applying import Application
+    from ..kg.remote import CurrentRemote
     from ..kg.validation import Validation
     from ..text.lemmas import Analyzer
     from .applying import ApplyOptions, Contexts
     from .corpora import Corpora
+    from .entailment import Entailment
     from .exports import ExportOptions
     from .fusion import Scored
+    from .generality import Generality
     from .push import Pushed
     from .studies import Studies
 
@@ -117,6 +119,20 @@ class Workspace(RuleGraph):
         from .corpora import Corpora
 
         return Corpora(self)
+
+    @cached_property
+    def generality(self) -> "Generality":
+        """Comparing and ordering sentences or words by generality."""
+        from .generality import Generality
+
+        return Generality(self)
+
+    @cached_property
+    def entailment(self) -> "Entailment":
+        """Proofs that one sentence entails another."""
+        from .entailment import Entailment
+
+        return Entailment(self)
 
     @cached_property
     def eval(self) -> "Studies":

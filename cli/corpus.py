@@ -129,6 +129,35 @@ def parse(
     )
 
 
+@app.command()
+def multiwords(
+    ctx: typer.Context,
+    name: Name,
+    max_words: Annotated[int, typer.Option(help="The most words in a unit, up to 7.")] = 4,
+    min_count: Annotated[int, typer.Option(min=2, help="The fewest occurrences of a unit.")] = 3,
+    all_: Annotated[
+        bool, typer.Option("--all", help="Keep units that start or end with a function word.")
+    ] = False,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, help=f"The most units to print. Default: all, or {_TABLE_LIMIT} in a table."),
+    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+    format: FormatOption = Format.table,
+) -> None:
+    """Extract multiword units by Mutual Expectation and LocalMaxs, strongest first."""
+    units = workspace(ctx).corpus.multiwords(
+        name, max_words=max_words, min_count=min_count, function_words=all_, jobs=jobs, scheduler=scheduler
+    )
+    shown = units[: _TABLE_LIMIT if limit is None and format is Format.table else limit]
+    emit((unit._asdict() for unit in shown), format, ["text", "occurrences", "expectation"])
+    if len(shown) < len(units):
+        note(f"{len(shown):,} of {len(units):,}. Raise --limit to see more.")
+    elif not units:
+        note("No unit was found. Try --all, or a lower --min-count.")
+
+
 def _describe(corpora: list["CorpusInfo"], format: Format) -> None:
     columns = ["name", "lang", "unit", "texts", "words", "lemmas"]
     emit(({key: getattr(info, key) for key in [*columns, "digest"]} for info in corpora), format, columns)

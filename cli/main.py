@@ -34,6 +34,8 @@ COMMANDS = {
     "serve": "serve",
     "corpus": "corpus",
     "eval": "eval",
+    "generality": "generality",
+    "entails": "entails",
 }
 
 

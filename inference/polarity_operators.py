@@ -39,27 +39,31 @@ class Quantifier(NamedTuple):
     body: Polarity
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-NEGATIONS = _words("not n't never nowhere nor neither")
-WEAK_NEGATIONS = _words("hardly scarcely barely rarely seldom")
-NEGATIVE_PRONOUNS = _words("none nobody nothing noone")
-UNIVERSALS = _words("all every each everyone everybody everything whoever whatever")
+NEGATIONS = word_set("not n't never nowhere nor neither")
+WEAK_NEGATIONS = word_set("hardly scarcely barely rarely seldom")
+NEGATIVE_PRONOUNS = word_set("none nobody nothing noone")
+UNIVERSALS = word_set("all every each everyone everybody everything whoever whatever")
 #: Universal in the subject of a positive statement, and existential elsewhere.
-FREE_CHOICE = _words("any anyone anybody anything")
-CONDITIONS = _words("if whenever wherever")
+FREE_CHOICE = word_set("any anyone anybody anything")
+CONDITIONS = word_set("if whenever wherever")
 #: Verbs and adjectives that deny their infinitive or clause, and verbs that also deny their object.
-DENY_CLAUSE = _words("fail forget neglect decline unable impossible unlikely unwilling reluctant doubtful")
-DENY_OBJECT = _words("refuse deny doubt prohibit forbid prevent avoid lack ban")
+DENY_CLAUSE = word_set("fail forget neglect decline unable impossible unlikely unwilling reluctant doubtful")
+DENY_OBJECT = word_set("refuse deny doubt prohibit forbid prevent avoid lack ban")
 #: Words that deny what follows `of`.
-DENY_OF = _words("lack absence instead devoid incapable free")
-NUMBERS = _words(
-    """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-    seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand
-    million billion dozen half"""
-)
+DENY_OF = word_set("lack absence instead devoid incapable free")
+_COUNTING = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+    seventeen eighteen nineteen twenty"""
+_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
+NUMBERS = {
+    **{word: number for number, word in enumerate(_COUNTING.split(), 1)},
+    **{word: 10 * number for number, word in enumerate(_TENS.split(), 3)},
+    "thousand": 10**3,
+    "million": 10**6,
+}
 
 _BEFORE_NUMBER = {
     ("at", "most"): DOWN,
@@ -76,11 +80,15 @@ _BEFORE_NUMBER = {
     ("only",): NEITHER,
     ("just",): NEITHER,
 }
-_BEFORE_FEW = _words("a the these those last next first past every some his her its my our their your")
+_BEFORE_FEW = word_set("a the these those last next first past every some his her its my our their your")
 
 
 def is_number(word: str) -> bool:
-    return word in NUMBERS or word[:1].isdigit()
+    return word in NUMBERS or word == "half" or word[:1].isdigit()
+
+
+def quantifier_kind(word: str) -> Kind:
+    return "negation" if word in ("no", "no one", "neither", *NEGATIVE_PRONOUNS) else "quantifier"
 
 
 def quantifier_at(words: Sequence[str], at: int) -> Quantifier | None:

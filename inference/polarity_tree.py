@@ -29,12 +29,10 @@ _VERBS = ("VERB", "AUX")
 _FINITE = ("VBD", "VBZ", "VBP", "MD")
 _PRESENT = ("VBZ", "VBP")
 #: These open a clause that a negation of the main verb leaves standing.
-_OWN_CLAUSE = frozenset(
-    "because although though while whereas since if unless when whenever until so as after".split()  # noqa: SIM905
+_OWN_CLAUSE = lexicon.word_set(
+    "because although though while whereas since if unless when whenever until so as after"
 )
-_AMOUNTS = frozenset(
-    "many several few most more other numerous various certain some such only".split()  # noqa: SIM905
-)
+_AMOUNTS = lexicon.word_set("many several few most more other numerous various certain some such only")
 _REPORTING = ("say", "report", "claim", "believe", "expect", "estimate", "suggest", "warn", "think", "agree")
 
 
@@ -147,15 +145,12 @@ class _Tree:
             # It floats behind its noun: "the dogs all bark".
             yield Operator(word, at, "quantifier", DOWN, frozenset(self._reach(self.heads[at]) - {at}))
             return
-        kind: Kind = (
-            "negation" if word in ("no", "no one", "neither", *lexicon.NEGATIVE_PRONOUNS) else "quantifier"
-        )
         restriction = self._after(last, phrase)
         if self._word(at - 1) == "not" and self.deps[noun] in _SUBJECTS:
             yield self._operator(at - 1, "negation", {*range(at, last + 1), *restriction, *body} - {at - 1})
         for scope, effect in ((restriction, quantifier.restriction), (body, quantifier.body)):
             if effect is not UP:
-                yield Operator(word, at, kind, effect, frozenset(scope))
+                yield Operator(word, at, lexicon.quantifier_kind(word), effect, frozenset(scope))
 
     def _body(self, noun: int) -> set[int]:
         """What is said of a noun phrase: the clause of a subject, or the verb phrase of an object."""
@@ -197,7 +192,11 @@ class _Tree:
             clauses = self._below(head, "xcomp", "advcl") or self._below(self.heads[head], "xcomp", "advcl")
             infinitives = [clause for clause in clauses if clause > at and self.tags[clause] == "VB"]
             yield self._operator(at, "implicative", self._reach(*infinitives))
-        elif self.tags[at] in ("JJS", "RBS") and self._word(at - 1) == "the" and dep in _INSIDE_PHRASE:
+        elif (
+            self._word(at - 1) == "the"
+            and dep in _INSIDE_PHRASE
+            and (self.tags[at] in ("JJS", "RBS") or word in ("first", "only"))
+        ):
             yield self._operator(at, "superlative", self._after(at, self._reach(self._noun(at))), NEITHER)
         if dep in ("nsubj", "nsubjpass") and self._is_generic(at):
             yield Operator("generic", at, "generic", DOWN, frozenset(self._reach(at)))

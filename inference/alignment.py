@@ -1,0 +1,198 @@
+"""Aligning the words and phrases of two sentences: by lemma, and then by rules and chains of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from enum import StrEnum
+from itertools import groupby
+from typing import NamedTuple
+
+from ..kg.chains import Chain
+from ..progress import SILENT, Progress
+from .alignment_rules import Lexicon
+from .alignment_words import Sentence, Span
+from .polarity import Mark
+
+
+class Edit(StrEnum):
+    """What the hypothesis has in the place of some words of the text."""
+
+    same = "same"
+    synonym = "synonym"
+    broader = "broader"
+    narrower = "narrower"
+    related = "related"
+    opposite = "opposite"
+    deleted = "deleted"
+    inserted = "inserted"
+
+
+class Link(NamedTuple):
+    """Words of the text and of the hypothesis that answer to each other. One side may be empty.
+
+    `chain` runs from the narrower side to the broader, and `likelihood` is its chance of holding here.
+    """
+
+    text: Span
+    hypothesis: Span
+    edit: Edit
+    chain: Chain | None = None
+    likelihood: float = 1.0
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Links that hold every word of both sentences once, in the order of the text and then of the hypothesis."""
+
+    text: Sentence
+    hypothesis: Sentence
+    links: tuple[Link, ...]
+
+    def describe(self, link: Link, mark: Mark) -> dict[str, object]:
+        """A link and its context as plain values."""
+        return {
+            "text": self.text.written(link.text),
+            "hypothesis": self.hypothesis.written(link.hypothesis),
+            "edit": link.edit.value,
+            "polarity": mark.polarity.value,
+            "operators": mark.reason,
+            "rule": link.chain and str(link.chain),
+        }
+
+
+_BATCH = 100
+_EDITS = {"syn": Edit.synonym, "antonym": Edit.opposite, "derivation": Edit.related}
+
+
+def align(
+    pairs: Sequence[tuple[Sentence, Sentence]], lexicon: Lexicon, progress: Progress = SILENT
+) -> list[Alignment]:
+    """Align each text with its hypothesis.
+
+    The graph is asked about many pairs at once, and only about the words that a sentence's partner lacks.
+    """
+    found = []
+    with (progress if len(pairs) > _BATCH else SILENT).task("Aligning", len(pairs), "pairs") as advance:
+        for start in range(0, len(pairs), _BATCH):
+            drafts = [_Draft(text, hypothesis) for text, hypothesis in pairs[start : start + _BATCH]]
+            if not lexicon.is_empty:
+                lexicon.learn(spelling for draft in drafts for spelling in draft.spellings())
+                for draft in drafts:
+                    draft.link_by_rules(lexicon)
+            found += [draft.finished() for draft in drafts]
+            advance(len(drafts))
+    return found
+
+
+def runs(places: Iterable[int]) -> list[Span]:
+    """Rising places, cut where they are not consecutive."""
+    groups = groupby(enumerate(places), lambda item: item[1] - item[0])
+    return [tuple(place for _, place in group) for _, group in groups]
+
+
+class _Draft:
+    def __init__(self, text: Sentence, hypothesis: Sentence) -> None:
+        self.text, self.hypothesis = text, hypothesis
+        self.links: list[Link] = []
+        self.same = _same_lemmas(text, hypothesis)
+        self.back = {there: here for here, there in self.same.items()}
+        self.left, self.right = _open_spans(text, self.same), _open_spans(hypothesis, self.back)
+        # A phrase may hold a word that both sentences have: "sea lion" against "lion".
+        left = {(self.back[at],) for span in self.right for at in span if at in self.back}
+        right = {(self.same[at],) for span in self.left for at in span if at in self.same}
+        self.left = {
+            span: text.spellings(span) for span in sorted({*self.left, *left}) if text.content[span[0]]
+        }
+        self.right = {
+            span: hypothesis.spellings(span)
+            for span in sorted({*self.right, *right})
+            if hypothesis.content[span[0]]
+        }
+
+    def spellings(self) -> Iterator[str]:
+        if self.left and self.right:
+            for spans in (self.left, self.right):
+                for spellings in spans.values():
+                    yield from spellings
+
+    def link_by_rules(self, lexicon: Lexicon) -> None:
+        """Take the best links first: those that explain the most words, and then the likeliest."""
+        found = [
+            Link(here, there, _EDITS.get(chain.relation, Edit.broader), chain, chance)
+            for here, there, chance, chain in _chains(self.left, self.right, lexicon)
+        ] + [
+            Link(here, there, _EDITS.get(chain.relation, Edit.narrower), chain, chance)
+            for there, here, chance, chain in _chains(self.right, self.left, lexicon)
+        ]
+        taken: set[tuple[bool, int]] = set()
+        for link in sorted(filter(self._fits, found), key=self._order):
+            places = {(True, at) for at in link.text} | {(False, at) for at in link.hypothesis}
+            if taken.isdisjoint(places):
+                taken |= places
+                self.links.append(link)
+        self.same = {a: b for a, b in self.same.items() if (True, a) not in taken and (False, b) not in taken}
+
+    def _order(self, link: Link) -> tuple[int, int, bool, float, int]:
+        explained = sum(self.text.content[at] and at not in self.same for at in link.text)
+        explained += sum(self.hypothesis.content[at] and at not in self.back for at in link.hypothesis)
+        size, distance = len(link.text) + len(link.hypothesis), abs(link.text[0] - link.hypothesis[0])
+        return -explained, -size, link.edit is Edit.related, -link.likelihood, distance
+
+    def _fits(self, link: Link) -> bool:
+        """Whether a link explains a difference, without parting a content word from its twin."""
+        here = [self.same.get(at) for at in link.text if self.text.content[at]]
+        there = [self.back.get(at) for at in link.hypothesis if self.hypothesis.content[at]]
+        if None not in here + there and len(link.text) == len(link.hypothesis):
+            return False
+        return {*here} <= {None, *link.hypothesis} and {*there} <= {None, *link.text}
+
+    def finished(self) -> Alignment:
+        links = self.links + [Link((here,), (there,), Edit.same) for here, there in self.same.items()]
+        here, there = (
+            {at for link in links for at in link.text},
+            {at for link in links for at in link.hypothesis},
+        )
+        links += [
+            Link(run, (), Edit.deleted) for run in runs(a for a in range(len(self.text)) if a not in here)
+        ]
+        links.sort(key=lambda link: link.text)
+        spare = (at for at in range(len(self.hypothesis)) if at not in there)
+        return Alignment(
+            self.text, self.hypothesis, (*links, *(Link((), run, Edit.inserted) for run in runs(spare)))
+        )
+
+
+def _same_lemmas(text: Sentence, hypothesis: Sentence) -> dict[int, int]:
+    """The words that both have: the longest runs in order, and then content words that have moved."""
+    blocks = SequenceMatcher(None, text.lemmas, hypothesis.lemmas, autojunk=False).get_matching_blocks()
+    same = {here + step: there + step for here, there, size in blocks for step in range(size)}
+    spare = sorted(set(range(len(hypothesis))).difference(same.values()))
+    for here in range(len(text)):
+        if text.content[here] and here not in same:
+            forms = text.lemmas[here], text.words[here]
+            twins = (at for at in spare if hypothesis.lemmas[at] in forms or hypothesis.words[at] in forms)
+            if (there := next(twins, None)) is not None:
+                same[here] = there
+                spare.remove(there)
+    return same
+
+
+def _open_spans(sentence: Sentence, matched: dict[int, int]) -> dict[Span, list[str]]:
+    """The content words with no twin, and the phrases around them."""
+    spare = [at for at in range(len(sentence)) if sentence.content[at] and at not in matched]
+    return {span: [] for at in spare for span in [(at,), *sentence.phrases(at)]}
+
+
+def _chains(
+    lower: dict[Span, list[str]], upper: dict[Span, list[str]], lexicon: Lexicon
+) -> Iterator[tuple[Span, Span, float, Chain]]:
+    goals: dict[str, list[Span]] = {}
+    for span, spellings in upper.items():
+        for spelling in spellings:
+            goals.setdefault(spelling, []).append(span)
+    for span, spellings in lower.items():
+        for spelling in spellings:
+            above = lexicon.above(spelling)
+            for term in sorted(above.keys() & goals.keys()):
+                for goal in goals[term]:
+                    yield span, goal, *above[term]

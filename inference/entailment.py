@@ -1,0 +1,257 @@
+"""Deciding whether one sentence entails another that differs from it in words and modifiers, with a proof.
+
+The differences are taken one at a time. Each makes its phrase broader or narrower, and must stand in a logical
+context that allows that: broader where upward, narrower where downward.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from . import entailment_syntax as syntax
+from .alignment import Alignment, Edit, Link, runs
+from .alignment_words import Sentence, Span
+from .entailment_amounts import GENERIC, SOME, Amount, determiners
+from .polarity import Mark, compose
+from .polarity_operators import DOWN, UP, Polarity, word_set
+
+#: These add nothing that a proof needs.
+_IDLE = word_set("do be that who which ever yet anymore even either something anything there")
+#: With these, a phrase does not imply the phrase without them: a fake gun is no gun.
+_NOT_SUBSECTIVE = word_set(
+    """fake former alleged allegedly supposed supposedly false imaginary fictional would-be so-called counterfeit
+    artificial potential possible possibly probably perhaps maybe apparently almost nearly may might could
+    would should can must will pretend say claim think believe hope want try dream"""
+)
+
+
+class Step(NamedTuple):
+    """One difference between the sentences, the context that it stands in, and whether that allows it."""
+
+    text: str
+    hypothesis: str
+    edit: str
+    polarity: Polarity
+    operators: str
+    valid: bool
+    reason: str
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The steps from a text to a hypothesis. If one is not valid, no proof was found, which is no disproof."""
+
+    text: str
+    hypothesis: str
+    steps: tuple[Step, ...]
+
+    @property
+    def entails(self) -> bool:
+        return all(step.valid for step in self.steps)
+
+    def as_dict(self) -> dict[str, object]:
+        """The verdict and the proof as plain values."""
+        steps = [step._asdict() | {"polarity": step.polarity.value} for step in self.steps]
+        return {"text": self.text, "hypothesis": self.hypothesis, "entails": self.entails, "proof": steps}
+
+
+def prove(alignment: Alignment) -> Proof:
+    """Check every difference that an alignment shows."""
+    text, hypothesis = alignment.text, alignment.hypothesis
+    if not (text and hypothesis):
+        steps = [Step(text.text, hypothesis.text, "replaced", UP, "", False, "a sentence has no words")]
+    else:
+        steps = list(_Prover(alignment).steps())
+    return Proof(text.text, hypothesis.text, tuple(steps))
+
+
+class _Side:
+    """One sentence, with its words that the other has, and those that are still to be explained."""
+
+    def __init__(self, sentence: Sentence, partners: dict[int, int]) -> None:
+        self.sentence, self.partners = sentence, partners
+        self.spare = set(range(len(sentence))).difference(partners)
+
+    def mark(self, span: Span) -> Mark:
+        """The context of some words as a whole, which their own operators have no say in."""
+        outer = [
+            found for found in self.sentence.operators if found.at not in span or found.kind == "generic"
+        ]
+        content = [at for at in span if self.sentence.content[at]] or span
+        return compose(outer, len(self.sentence))[content[0]]
+
+    def determiners(self) -> dict[int, tuple[Span, Amount]]:
+        """The determiners of the phrases that both sentences have, by the first shared word of each phrase."""
+        sentence, found = self.sentence, {}
+        for span, amount in determiners(sentence).items():
+            at = span[-1] + 1
+            while at in self.spare and sentence.content[at] and not sentence.tokens[at].gap:
+                at += 1
+            dropped = syntax.head(sentence, span[-1]) in range(span[-1] + 1, at) and span[0] - 1 in self.spare
+            if at in self.partners and sentence.content[at] and not dropped:
+                found[at] = span, amount
+        return found
+
+    def bare(self, at: int) -> tuple[Span, Amount]:
+        generic = any(operator.kind == "generic" for operator in self.sentence.marks[at].operators)
+        return (), GENERIC if generic else SOME
+
+    def loose_runs(self) -> list[Span]:
+        """The words still to be explained, less those that say nothing."""
+        return [run for run in runs(sorted(self.spare)) if not all(map(self.is_idle, run))]
+
+    def is_idle(self, at: int) -> bool:
+        words = self.sentence.words
+        at_all = ["at", "all"] in (words[at : at + 2], words[max(at - 1, 0) : at + 1])
+        article = words[at] in ("a", "an", "the", "some", "any")
+        return (
+            at_all
+            or article
+            or self.sentence.lemmas[at] in _IDLE
+            or syntax.label(self.sentence, at) == "agent"
+        )
+
+
+class _Prover:
+    def __init__(self, alignment: Alignment) -> None:
+        self.pairs = [link for link in alignment.links if link.text and link.hypothesis]
+        self.text = _Side(alignment.text, {at: link.hypothesis[0] for link in self.pairs for at in link.text})
+        self.hypothesis = _Side(
+            alignment.hypothesis, {at: link.text[0] for link in self.pairs for at in link.hypothesis}
+        )
+        self.same_operators = [found.word for found in alignment.text.operators] == [
+            found.word for found in alignment.hypothesis.operators
+        ]
+
+    def steps(self) -> Iterator[Step]:
+        yield from self._amounts()
+        yield from (self._replaced(link) for link in self.pairs if link.edit is not Edit.same)
+        inserted = {run[0] - 1: run for run in self.hypothesis.loose_runs()}
+        for run in self.text.loose_runs():
+            slot = self.text.partners.get(run[0] - 1, None if run[0] else -1)
+            step = self._dropped(self.text, run)
+            if slot is not None and (other := inserted.pop(slot, None)):
+                second = self._dropped(self.hypothesis, other)
+                if step.valid and second.valid:
+                    yield second
+                else:
+                    step = self._step(
+                        run, other, "replaced", self.text.mark(run), False, "no rule links these"
+                    )
+            yield step
+        yield from (self._dropped(self.hypothesis, run) for run in inserted.values())
+        yield from self._moves()
+
+    def _step(self, here: Span, there: Span, edit: str, mark: Mark, valid: bool, reason: str) -> Step:
+        written = self.text.sentence.written(here), self.hypothesis.sentence.written(there)
+        return Step(*written, edit, mark.polarity, mark.reason, valid, reason)
+
+    def _directed(self, here: Span, there: Span, edit: str, mark: Mark, broader: bool, reason: str) -> Step:
+        needed = UP if broader else DOWN
+        if mark.polarity is not needed:
+            reason += f", which needs {'an upward' if broader else 'a downward'} context"
+        return self._step(here, there, edit, mark, mark.polarity is needed, reason)
+
+    def _amounts(self) -> Iterator[Step]:
+        ours = {self.text.partners[at]: found for at, found in self.text.determiners().items()}
+        theirs = self.hypothesis.determiners()
+        for at in sorted(ours.keys() | theirs.keys()):
+            here, before = ours.get(at) or self.text.bare(self.hypothesis.partners[at])
+            there, after = theirs.get(at) or self.hypothesis.bare(at)
+            if self.text.spare.isdisjoint(here) and self.hypothesis.spare.isdisjoint(there):
+                continue
+            self.text.spare -= set(here)
+            self.hypothesis.spare -= set(there)
+            # "The" and "a" mostly differ in what the reader knows, and not in what is so.
+            if before == after or {before, after} == {SOME, Amount(name="the")}:
+                continue
+            mark = self.text.mark(here) if here else self.hypothesis.mark(there)
+            if before.implies(after):
+                yield self._directed(here, there, "broader", mark, True, "a weaker determiner")
+            elif after.implies(before):
+                yield self._directed(here, there, "narrower", mark, False, "a stronger determiner")
+            else:
+                yield self._step(here, there, "replaced", mark, False, "neither determiner implies the other")
+
+    def _replaced(self, link: Link) -> Step:
+        here, there, edit, chain, _ = link
+        mark, later = self.text.mark(here), self.hypothesis.mark(there)
+        if edit in (Edit.broader, Edit.narrower):
+            # Where an operator changes too, the word may be replaced before that or after it.
+            if not self.same_operators and later.polarity is (UP if edit is Edit.broader else DOWN):
+                mark = later
+            return self._directed(here, there, edit.value, mark, edit is Edit.broader, str(chain))
+        if edit is Edit.opposite:
+            # Dead gives not alive. Not hot does not give cold.
+            flips = later.negated and mark.polarity is UP and later.operators[-1].at in self.hypothesis.spare
+            flips = flips and all(map(self.hypothesis.is_idle, range(later.operators[-1].at + 1, there[0])))
+            if flips:
+                self.hypothesis.spare.remove(later.operators[-1].at)
+            return self._step(here, there, edit.value, later, flips, "an opposite" + ", negated" * flips)
+        valid = edit is Edit.synonym
+        return self._step(
+            here, there, edit.value, mark, valid, str(chain) if valid else "only the root is shared"
+        )
+
+    def _dropped(self, side: _Side, run: Span) -> Step:
+        """Words that only one side has."""
+        sentence, deleted, mark = side.sentence, side is self.text, side.mark(run)
+        spans = (run, ()) if deleted else ((), run)
+        edit = "deleted" if deleted else "inserted"
+        if problem := self._no_modifier(side, run):
+            return self._step(*spans, edit, mark, False, problem)
+        ends = {sentence.words[run[0]], sentence.words[run[-1]]}
+        # "All boys and girls" covers more than "all boys", as "or" would.
+        universal = mark.operators and mark.operators[-1].word in ("generic", "all", "every", "each")
+        if sentence.is_alternative(run) or (
+            universal and "and" in ends and syntax.is_joined_noun(sentence, run)
+        ):
+            return self._directed(
+                *spans, edit, mark, not deleted, f"an alternative {'less' if deleted else 'more'}"
+            )
+        kind = "a conjunct" if "and" in ends else "a modifier"
+        return self._directed(*spans, edit, mark, deleted, f"{kind} {'less' if deleted else 'more'}")
+
+    def _no_modifier(self, side: _Side, run: Span) -> str | None:
+        sentence = side.sentence
+        kept = {at for at in side.partners if sentence.content[at]}
+        for operator in sentence.operators:
+            if (
+                operator.at in run
+                and operator.kind not in ("generic", "superlative")
+                and operator.scope & kept
+            ):
+                return f"{operator.word!r} changes what the rest says"
+        words = [at for at in run if not side.is_idle(at)]
+        for at in words:
+            if (
+                sentence.lemmas[at] in _NOT_SUBSECTIVE
+                and at in (words[-1], words[-1] - 1)
+                and run[-1] + 1 in side.partners
+            ):
+                return f"{sentence.words[at]!r} is no ordinary modifier"
+        if (at := syntax.orphan(sentence, run, kept)) is not None:
+            return f"{sentence.words[at]!r} only depends on these words"
+        return None
+
+    def _moves(self) -> Iterator[Step]:
+        text, hypothesis = self.text.sentence, self.hypothesis.sentence
+        content = [link for link in self.pairs if text.content[link.text[0]]]
+        moved = {
+            link for pair in pairwise(content) if pair[0].hypothesis > pair[1].hypothesis for link in pair
+        }
+        for link in content:
+            before, above = syntax.role(text, link.text[-1])
+            after, then = syntax.role(hypothesis, link.hypothesis[-1])
+            same_head = then == (None if above is None else self.text.partners.get(above, -1))
+            swapped = {before, after} == {"subject", "object"} and same_head
+            if swapped or (link in moved and not (before and before == after and same_head)):
+                yield self._step(
+                    link.text,
+                    link.hypothesis,
+                    "moved",
+                    self.text.mark(link.text),
+                    False,
+                    "it has another role",
+                )
