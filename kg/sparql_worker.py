@@ -20,6 +20,7 @@ from ..errors import InputError
 from ..ontology.vocabulary import PREFIXES
 from ..queries.guard import check
 from ..queries.reorder import reordered
+from ..queries.tokens import with_dots_escaped
 
 OUT_OF_MEMORY = 3
 
@@ -47,8 +48,9 @@ class Reply(msgspec.Struct):
 
 
 def _run(store: ox.Store, request: Request, langs: Sequence[str]) -> tuple[str, bytes]:
-    check(request.query)
-    result = store.query(reordered(request.query, langs), prefixes=PREFIXES)
+    query = with_dots_escaped(request.query)
+    check(query)
+    result = store.query(reordered(query, langs), prefixes=PREFIXES)
     if isinstance(result, ox.QueryTriples):
         rdf_format = ox.RdfFormat.from_media_type(request.graph_type)
         return request.graph_type, ox.serialize(result, format=rdf_format, prefixes=PREFIXES) or b""

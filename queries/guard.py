@@ -9,7 +9,7 @@ from ..ontology.vocabulary import PREFIXES
 from .tokens import tokenise
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
-_ESCAPED_LETTER = re.compile(r"\\(?:u|U0000)00([46][1-9A-Fa-f]|[57][0-9Aa])")
+_ESCAPED_LETTER = re.compile(r"\\\\|\\(?:u|U0000)00([46][1-9A-Fa-f]|[57][0-9Aa])")
 
 
 def check(query: str) -> None:
@@ -17,7 +17,7 @@ def check(query: str) -> None:
     tokens = tokenise(query)
     # Oxigraph has no switch for SERVICE, and finds it where no tokeniser would (`servicex:s{}`). So its own
     # parser decides: with the word misspelt everywhere, text and names still parse, and the keyword does not.
-    spelt_out = _ESCAPED_LETTER.sub(lambda match: chr(int(match[1], 16)), query)
+    spelt_out = _ESCAPED_LETTER.sub(lambda match: chr(int(match[1], 16)) if match[1] else match[0], query)
     defused = re.sub("(?i)(serv)i(?=ce)", r"\1x", spelt_out)
     try:
         ox.Store().query(defused, prefixes=PREFIXES)

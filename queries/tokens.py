@@ -20,6 +20,8 @@ _TOKEN = re.compile(
     r"|(?P<mark>\^\^|&&|\|\||[!<>]=|<<|>>|.)",
     re.DOTALL,
 )
+_TWO_DOTS = re.compile(r"\.[^\s./<>]{1,200}\.")
+_ESCAPE_OR_DOT, _ESCAPED_DOT = re.compile(r"(\\.)|\."), "\\."
 _CLOSING = {"{": "}", "(": ")", "[": "]"}
 
 
@@ -46,6 +48,18 @@ class Token(NamedTuple):
         if self.kind in _CLOSING:
             return f"{self.lead}{self.kind}{''.join(map(str, self.inside))}{_CLOSING[self.kind]}"
         return self.lead + self.text
+
+
+def with_dots_escaped(query: str) -> str:
+    """The same query in a spelling that Oxigraph reads: it ends a name such as `sense:lake.n.01` at the second dot."""
+
+    def escaped(match: re.Match[str]) -> str:
+        prefix, _, local = match[0].partition(":")
+        if match.lastgroup != "name" or local.count(".") < 2:
+            return match[0]
+        return f"{prefix}:{_ESCAPE_OR_DOT.sub(lambda found: found[1] or _ESCAPED_DOT, local)}"
+
+    return _TOKEN.sub(escaped, query) if _TWO_DOTS.search(query) else query
 
 
 def tokenise(query: str) -> list[Token]:
