@@ -8,7 +8,7 @@ import pyoxigraph as ox
 from ..errors import InputError
 from ..ontology.vocabulary import PREFIXES
 from ..queries.binding import bind
-from ..queries.tokens import Token
+from ..queries.tokens import Token, with_dots_escaped
 from .remote_rows import Parts, Rows, text
 from .sparql_pool import WorkerPool
 from .store import N_TRIPLES, SPARQL_JSON, Answer, Cell, decode_results
@@ -102,7 +102,7 @@ def _described(select: Select, prologue: str, rest: list[Token]) -> Iterator[ox.
 
 
 def _construct(query: str) -> Iterator[ox.Triple]:
-    triples = ox.Store().query(query, prefixes=PREFIXES)
+    triples = ox.Store().query(with_dots_escaped(query), prefixes=PREFIXES)
     assert isinstance(triples, ox.QueryTriples)
     return triples
 

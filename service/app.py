@@ -10,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 
 from .. import __version__, errors
 from ..api.workspace import Workspace
-from . import pages, rules, sparql, studies
+from . import pages, rules, sparql, studies, texts
 from .guard import HEALTH, Guard
 from .settings import Settings
 from .shapes import Problem
@@ -41,7 +41,7 @@ def create_app(workspace: Workspace, settings: Settings) -> FastAPI:
         redoc_url=None,
         responses={"4XX": {"model": Problem}, "5XX": {"model": Problem}},
     )
-    for part in rules, sparql, studies:
+    for part in rules, sparql, texts, studies:
         app.include_router(part.routes(work))
     app.include_router(pages.routes())
     app.mount("/static", StaticFiles(packages=[(__package__, "static")]))
