@@ -1,5 +1,6 @@
 """Sentence pairs to be labelled by generality, as in Pais et al., section 2, and the labelled sets that result."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from ..errors import InputError
@@ -19,7 +20,7 @@ def read_sentence_pairs(
     for row in read_table(path, ["text", "hypothesis"], ["gold"], columns=columns, encoding=encoding):
         if not row["text"] or not row["hypothesis"]:
             raise row.error("a pair needs both a text and a hypothesis. Fill the row, or remove it.")
-        item = Item.of(GENERALITY, row["text"], row["hypothesis"])
+        item = Item.of(GENERALITY, _plain(row["text"]), _plain(row["hypothesis"]))
         items[item.id] = item
         if label := choice(row, "gold", PAIR_KIND):
             answers = {PAIR_KIND.name: label}
@@ -28,6 +29,10 @@ def read_sentence_pairs(
     if not items:
         raise InputError.at(path, None, "no pairs under the header.")
     return list(items.values()), gold
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def labelled_rows(task: Task, people: Consensus, everything: bool = False) -> list[dict[str, object]]:

@@ -1,6 +1,7 @@
 """Annotation sheets: a table of items with a column for each question."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -116,11 +117,15 @@ def _answers(row: Row, item: Item, given: dict[str, str]) -> Answers:
     return applicable(item, given)
 
 
+def _letters(text: str) -> str:
+    return _NOT_PLAIN.sub("", unicodedata.normalize("NFC", text).lower())
+
+
 def _check_unmoved(row: Row, task: Task, item: Item) -> None:
     """Catch a sheet in which some columns were sorted without the others, whatever else a spreadsheet did."""
     for column, expected in task.shown(item).items():
-        letters = _NOT_PLAIN.sub("", row[column].lower())
-        if letters and not row[column].startswith("#") and letters != _NOT_PLAIN.sub("", expected.lower()):
+        letters = _letters(row[column])
+        if letters and not row[column].startswith("#") and letters != _letters(expected):
             raise row.error(
                 f"the {column} is not that of item {item.id}, which is {expected[:60]!r}. "
                 "Was it edited, or was one column sorted without the others?"

@@ -10,6 +10,7 @@ from pytest import approx
 
 from lexent import InputError
 from lexent.evaluation.agreement import cohen_kappa, krippendorff_alpha
+from lexent.generality.pairs import read_labelled
 from lexent.text.tables import read_table
 
 FIRST, SECOND = "entails_intermediate", "entails_hypothesis"
@@ -158,7 +159,8 @@ def test_sentence_pairs_become_a_labelled_set(cli, workspace, tmp_path):
     source = tmp_path / "pairs.csv"
     source.write_text(
         "text,hypothesis,gold\nA pug barks.,A dog barks.,generality\nA car stops.,An auto stops.,\n"
-        "A cat naps.,A dog barks.,\nA rose fades.,A plant fades.,\nA rose fades.,A plant fades.,\n"
+        "A cat naps.,A dog barks.,\nA rose fades.,A plant fades.,\nA rose\u00a0fades.,A plant fades.,\n",
+        "utf-8",
     )
     assert "4 pairs" in cli("eval", "collect", "g", source).err
     right = {"A pug": "generality", "A car": "entailment", "A cat": "other", "A ros": "generality"}
@@ -180,4 +182,9 @@ def test_sentence_pairs_become_a_labelled_set(cli, workspace, tmp_path):
         "A car": (False, "3", 1),
         "A ros": (True, "3", approx(2 / 3)),
     }
+    assert sorted(pair.generality for pair in read_labelled([tmp_path / "set.tsv"]).pairs) == [
+        False,
+        True,
+        True,
+    ]
     assert "evaluates no resource" in cli("eval", "report", "g").err
