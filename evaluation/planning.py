@@ -1,11 +1,11 @@
 """From a design to a sample, and what judging it will cost."""
 
 from collections.abc import Sequence
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from .. import __version__
 from ..progress import SILENT, Progress
 from .checking import checked
 from .hypotheses import parse_hypotheses
@@ -69,7 +69,7 @@ def origin_of(graph: "RuleGraph", corpus: "Corpus", arms: Sequence[Arm]) -> Orig
         corpus_size=len(corpus),
         lang=corpus.lang,
         resources=resources,
-        lexent=__version__,
+        lexent=version("lexent"),
     )
 
 
