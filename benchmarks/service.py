@@ -1,0 +1,228 @@
+"""Lookups over HTTP from 16 clients: at rest, beside runaway queries, during a reload, and against rdflib-endpoint.
+
+    python benchmarks/service.py --home WORKSPACE [--rules 100000] [--seconds 4] [--rdflib-endpoint COMMAND]
+
+The workspace needs `wordnet`, and is only read. All but the first two rows are about a copy of some of its rules.
+Each lookup asks for the rules of another right side, so that no cache helps. rdflib-endpoint is given only the
+triples that the query reads, which shortens its start. Install it with: pip install "rdflib-endpoint[web,cli]"
+"""
+
+import asyncio
+import random
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import cycle
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import urlopen
+
+import msgspec
+import psutil
+from harness import LEXENT, arguments, show
+
+import lexent
+from lexent.kg.store import SPARQL_JSON
+from lexent.ontology.vocabulary import LX, expand, term_iri
+
+CLIENTS, RUNAWAYS = 16, 2
+LOOKUP = (
+    f"PREFIX lx: <{LX}> SELECT ?lhs ?relation ?prior WHERE "
+    "{{ ?rule lx:rhs <{}> . ?rule lx:lhs ?lhs . ?rule lx:relation ?relation . ?rule lx:prior ?prior }}"
+)
+READ = tuple(f"<{expand(name)}>" for name in ("lx:rhs", "lx:lhs", "lx:relation", "lx:prior"))
+RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a lx:prior ?p . ?b lx:prior ?q . FILTER(?p + ?q > 2) }"
+
+
+class Server:
+    """A server's process, on a free port of loopback."""
+
+    def __init__(self, command: list[object], stack: ExitStack) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        quiet, words = (
+            subprocess.DEVNULL,
+            [*map(str, command), "--host", "127.0.0.1", "--port", str(self.port)],
+        )
+        self.process = stack.enter_context(subprocess.Popen(words, stdout=quiet, stderr=quiet))
+        stack.callback(self.process.terminate)
+
+    def wait(self) -> None:
+        while self.process.poll() is None:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                return
+            time.sleep(0.1)
+        raise SystemExit(f"{self.process.args} did not start.")
+
+    def cpu(self) -> float:
+        """The seconds that it and its workers have used."""
+        own = psutil.Process(self.process.pid)
+        total = sum(own.cpu_times()[:4])
+        for child in own.children():
+            with suppress(psutil.Error):
+                total += sum(child.cpu_times()[:2])
+        return total
+
+
+async def _client(
+    port: int, lookups: Iterator[tuple[str, int]], done: Callable[[], bool]
+) -> list[tuple[float, bool]]:
+    """Each lookup's seconds, and whether its answer had as many rules as it should."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    taken = []
+    while not done():
+        (path, rules), start = next(lookups), time.perf_counter()
+        writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\nAccept: {SPARQL_JSON}\r\n\r\n".encode())
+        head = (await reader.readuntil(b"\r\n\r\n")).lower()
+        body = await reader.readexactly(int(head.partition(b"content-length:")[2].partition(b"\r")[0]))
+        seconds, answer = time.perf_counter() - start, head[9:12] == b"200" and msgspec.json.decode(body)
+        taken.append(
+            (seconds, bool(answer) and (answer.get("total") or len(answer["results"]["bindings"])) == rules)
+        )
+    writer.close()
+    return taken
+
+
+def measure(
+    server: Server, lookups: Iterator[tuple[str, int]], done: Callable[[], bool]
+) -> dict[str, object]:
+    async def clients() -> list[list[tuple[float, bool]]]:
+        return await asyncio.gather(*(_client(server.port, lookups, done) for _ in range(CLIENTS)))
+
+    cpu, start = server.cpu(), time.perf_counter()
+    taken = sorted(one for client in asyncio.run(clients()) for one in client)
+    seconds = time.perf_counter() - start
+    return {
+        "seconds": round(seconds),
+        "lookups/s": round(len(taken) / seconds),
+        "p50 ms": round(taken[len(taken) // 2][0] * 1000),
+        "p99 ms": round(taken[len(taken) * 99 // 100][0] * 1000),
+        "worst ms": round(taken[-1][0] * 1000),
+        "errors": sum(not right for _, right in taken),
+        "server CPU ms": (server.cpu() - cpu) / len(taken) * 1000,
+    }
+
+
+def after(seconds: float) -> Callable[[], bool]:
+    end = time.perf_counter() + seconds
+    return lambda: time.perf_counter() > end
+
+
+@contextmanager
+def runaways(server: Server, seconds: float) -> Iterator[Callable[[], bool]]:
+    """Until each of some clients has had two queries killed."""
+
+    def twice() -> None:
+        for _ in range(2):
+            try:
+                urlopen(
+                    f"http://127.0.0.1:{server.port}/sparql?{urlencode({'query': RUNAWAY, 'timeout': seconds / 2})}"
+                )
+            except HTTPError as error:
+                if error.code == 504:
+                    continue
+            raise SystemExit("The runaway query was not killed at its time limit.")
+
+    with ThreadPoolExecutor(RUNAWAYS) as pool:
+        running = [pool.submit(twice) for _ in range(RUNAWAYS)]
+        yield lambda: all(one.done() for one in running)
+        for one in running:
+            one.result()
+
+
+@contextmanager
+def reloading(command: list[object]) -> Iterator[Callable[[], bool]]:
+    """Until a second after the command has put a new snapshot in place."""
+    with ThreadPoolExecutor(1) as pool:
+        loaded = pool.submit(subprocess.run, [*map(str, command)], check=True, capture_output=True)
+        yield pool.submit(time.sleep, 1).done
+        loaded.result()
+
+
+def sample(home: Path, size: int, table: Path) -> dict[str, int]:
+    """Write the rules of random right sides, about `size` in all. Returns each side's number of rules."""
+    with lexent.open(home) as workspace:
+        terms = workspace.terms(resource="wordnet")
+        random.Random(0).shuffle(terms)
+        sides: dict[str, int] = {}
+        while terms and sum(sides.values()) < size:
+            for rule in workspace.iter_rules(
+                [terms.pop() for _ in terms[:100]], exact=True, resource="wordnet"
+            ):
+                sides[rule.rhs] = sides.get(rule.rhs, 0) + 1
+        workspace.export("jsonl", table, list(sides), resource="wordnet")
+    return sides
+
+
+def lookups(home: Path, sides: list[str], route: str) -> Iterator[tuple[str, int]]:
+    def path(term: str) -> str:
+        pair = ("rhs", term) if route == "/api/rules" else ("query", LOOKUP.format(term_iri(term, "en")))
+        return f"{route}?{urlencode([pair, *[('lang', 'en')] * (route == '/api/rules')])}"
+
+    with lexent.open(home) as workspace:
+        sizes = dict.fromkeys(sides, 0)
+        for rule in workspace.iter_rules(sides, exact=True, lang="en"):
+            sizes[rule.rhs] += 1
+    return cycle([(path(term), size) for term, size in sizes.items()])
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--rules", type=int, default=100_000)
+    parser.add_argument("--seconds", type=float, default=4, help="the length of a run at rest")
+    parser.add_argument("--rdflib-endpoint", default=shutil.which("rdflib-endpoint"), metavar="COMMAND")
+    given = parser.parse_args()
+    rows = []
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
+        home, table, triples = (Path(name) / part for part in ("home", "rules.jsonl", "rules.nt"))
+        sides = sorted(sample(given.home, given.rules, table))
+        random.Random(0).shuffle(sides)
+        load = [*LEXENT, "--home", home, "load", "table", table]
+        subprocess.run([*map(str, load)], check=True, capture_output=True)
+        whole, own = (Server([*LEXENT, "--home", one, "serve"], stack) for one in (given.home, home))
+        rival = None
+        if given.rdflib_endpoint:
+            lexent.open(home).export("ntriples", triples)
+            lines = triples.read_text("utf-8").split("\n")
+            triples.write_text("\n".join(one for one in lines if one and one.split(" ")[1] in READ), "utf-8")
+            rival = Server([given.rdflib_endpoint, "serve", triples], stack)
+        asked = {
+            (one, route): lookups(one, sides, route)
+            for one in (given.home, home)
+            for route in ("/api/rules", "/sparql")
+        }
+        for server in filter(None, (whole, own, rival)):
+            server.wait()
+        size = {
+            one: sum(resource.size for resource in lexent.open(one).resources()) for one in (given.home, home)
+        }
+        for (folder, route), paths in asked.items():
+            server, row = own if folder == home else whole, {"route": route, "rules": size[folder]}
+            measure(server, paths, after(given.seconds / 4))
+            rows.append(row | {"while": "at rest"} | (rest := measure(server, paths, after(given.seconds))))
+            if server is own:
+                for label, trouble in ("runaways", runaways(own, given.seconds)), ("reload", reloading(load)):
+                    with trouble as done:
+                        rows.append(
+                            row | {"while": label} | measure(own, paths, done) | {"server CPU ms": None}
+                        )
+        if rival:
+            theirs = measure(rival, lookups(home, sides, "/"), after(given.seconds))
+            rows.append({"route": "rdflib-endpoint", "rules": size[home], "while": "at rest"} | theirs)
+    show(rows)
+    print(f"\nA lookup in the copy finds {size[home] / len(sides):.1f} rules on average.")
+    if rival:
+        print(
+            f"/sparql serves {rest['lookups/s'] / theirs['lookups/s']:.1f} times the lookups of rdflib-endpoint, "
+            f"which takes {theirs['server CPU ms'] / rest['server CPU ms']:.1f} times the CPU for each."
+        )
+
+
+if __name__ == "__main__":
+    main()
