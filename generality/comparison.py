@@ -17,18 +17,21 @@ if TYPE_CHECKING:
 
 #: A logistic regression, which benchmarks/generality_fit.py makes.
 WEIGHTS = Features(
-    bias=-0.83,
-    loses=2.66,
-    broader=1.37,
-    surplus=0.85,
-    information=0.38,
-    verbs=-1.14,
-    reordered=-0.75,
-    size=-0.54,
+    bias=-1.15,
+    loses=2.59,
+    broader=1.27,
+    surplus=0.96,
+    information=0.36,
+    verbs=-0.99,
+    reordered=-0.7,
+    size=-0.42,
 )
 
 #: Chains that start in a rarer sense than this cost time and add little.
 MIN_PRIOR = 0.02
+
+#: Where a sentence has more spare content words than this, a long chain is more often an accident than a link.
+CROWD = 6
 
 #: In log odds.
 _BENEFIT_OF_DOUBT = 1.5
@@ -93,7 +96,7 @@ def gather(
         lemmas = sorted({lemma for pair in pairs for sentence in pair for lemma in sentence.content_lemmas})
         frequencies = counts.frequencies([(lemma,) for lemma in lemmas]).tolist()
         rarity = Rarity(counts.total, dict(zip(lemmas, frequencies, strict=True)))
-    return [Evidence(alignment, lexicon, rarity) for alignment in align(pairs, lexicon, progress)]
+    return [Evidence(alignment, lexicon, rarity) for alignment in align(pairs, lexicon, progress, CROWD)]
 
 
 def decide(evidence: Evidence, weights: Features = WEIGHTS) -> Comparison:

@@ -104,15 +104,14 @@ class Evidence:
         """The evidence that the hypothesis is more general than the text, or the reverse."""
         dropped, added = (self.hypothesis, self.text) if backward else (self.text, self.hypothesis)
         lost, gained = (sum(map(self._rarity.information, sorted(claim.words))) for claim in (dropped, added))
+        swapped = bool(dropped.words and added.words) and not self.alignment.crowded
         return Features(
             bias=1.0,
             loses=float(bool(dropped)),
             broader=sum(map(log1p, dropped.chains)),
             surplus=float(len(dropped.words) > len(added.words)),
             information=asinh(2 * (lost - gained)),
-            verbs=float(
-                bool(dropped.words and added.words) and all(map(self._lexicon.is_verb, dropped.words))
-            ),
+            verbs=float(swapped and all(map(self._lexicon.is_verb, dropped.words))),
             reordered=float(any(a.hypothesis > b.hypothesis for a, b in pairwise(self.shared))),
             size=log(1 + sum(self.alignment.text.content) + sum(self.alignment.hypothesis.content)),
         )
@@ -125,7 +124,7 @@ class Evidence:
         ours, theirs = sorted(self.text.words), sorted(self.hypothesis.words)
         if not self.shared and len(ours) + len(theirs) > 2:
             return "the sentences have nothing in common"
-        if len(ours) + len(theirs) > _FEW_WORDS:
+        if self.alignment.crowded or len(ours) + len(theirs) > _FEW_WORDS:
             return None
         if (
             len(ours) == len(theirs) == 1

@@ -1,16 +1,17 @@
 """Aligning the words and phrases of two sentences: by lemma, and then by rules and chains of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import StrEnum
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
 from ..kg.chains import Chain
 from ..progress import SILENT, Progress
-from .alignment_rules import Lexicon
-from .alignment_words import Sentence, Span
+from .alignment_rules import Lexicon, Reach
+from .alignment_words import MAX_WORDS, Sentence, Span
 from .polarity import Mark
 
 
@@ -42,11 +43,15 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class Alignment:
-    """Links that hold every word of both sentences once, in the order of the text and then of the hypothesis."""
+    """Links that hold every word of both sentences once, in the order of the text and then of the hypothesis.
+
+    `crowded` says that there were too many differences to seek chains for.
+    """
 
     text: Sentence
     hypothesis: Sentence
     links: tuple[Link, ...]
+    crowded: bool = False
 
     def describe(self, link: Link, mark: Mark) -> dict[str, object]:
         """A link and its context as plain values."""
@@ -65,18 +70,23 @@ _EDITS = {"syn": Edit.synonym, "antonym": Edit.opposite, "derivation": Edit.rela
 
 
 def align(
-    pairs: Sequence[tuple[Sentence, Sentence]], lexicon: Lexicon, progress: Progress = SILENT
+    pairs: Sequence[tuple[Sentence, Sentence]],
+    lexicon: Lexicon,
+    progress: Progress = SILENT,
+    crowd: int = MAX_WORDS,
 ) -> list[Alignment]:
     """Align each text with its hypothesis.
 
-    The graph is asked about many pairs at once, and only about the words that a sentence's partner lacks.
+    The graph is asked about many pairs at once, and only about the words that a sentence's partner lacks. Where
+    one sentence has more than `crowd` of those, single rules link them, and no chains.
     """
     found = []
     with (progress if len(pairs) > _BATCH else SILENT).task("Aligning", len(pairs), "pairs") as advance:
         for start in range(0, len(pairs), _BATCH):
-            drafts = [_Draft(text, hypothesis) for text, hypothesis in pairs[start : start + _BATCH]]
+            drafts = [_Draft(text, hypothesis, crowd) for text, hypothesis in pairs[start : start + _BATCH]]
             if not lexicon.is_empty:
-                lexicon.learn(spelling for draft in drafts for spelling in draft.spellings())
+                lexicon.learn(term for draft in drafts if not draft.crowded for term in draft.spellings())
+                lexicon.learn_near(term for draft in drafts if draft.crowded for term in draft.spellings())
                 for draft in drafts:
                     draft.link_by_rules(lexicon)
             found += [draft.finished() for draft in drafts]
@@ -91,41 +101,46 @@ def runs(places: Iterable[int]) -> list[Span]:
 
 
 class _Draft:
-    def __init__(self, text: Sentence, hypothesis: Sentence) -> None:
+    def __init__(self, text: Sentence, hypothesis: Sentence, crowd: int) -> None:
         self.text, self.hypothesis = text, hypothesis
         self.links: list[Link] = []
         self.same = _same_lemmas(text, hypothesis)
         self.back = {there: here for here, there in self.same.items()}
-        self.left, self.right = _open_spans(text, self.same), _open_spans(hypothesis, self.back)
+        left, right = _open_spans(text, self.same), _open_spans(hypothesis, self.back)
+        self.crowded = max(sum(len(span) == 1 for span in spans) for spans in (left, right)) > crowd
         # A phrase may hold a word that both sentences have: "sea lion" against "lion".
-        left = {(self.back[at],) for span in self.right for at in span if at in self.back}
-        right = {(self.same[at],) for span in self.left for at in span if at in self.same}
-        self.left = {
-            span: text.spellings(span) for span in sorted({*self.left, *left}) if text.content[span[0]]
-        }
-        self.right = {
-            span: hypothesis.spellings(span)
-            for span in sorted({*self.right, *right})
-            if hypothesis.content[span[0]]
-        }
+        self.left = _spelled(
+            text, left | {(self.back[at],) for span in right for at in span if at in self.back}
+        )
+        self.right = _spelled(
+            hypothesis, right | {(self.same[at],) for span in left for at in span if at in self.same}
+        )
 
     def spellings(self) -> Iterator[str]:
-        if self.left and self.right:
-            for spans in (self.left, self.right):
-                for spellings in spans.values():
-                    yield from spellings
+        """The terms to ask the graph about."""
+        sides = [self.left, self.right]
+        for spans in [min(sides, key=len)] if self.crowded or not all(sides) else sides:
+            for spellings in spans.values():
+                yield from spellings
+
+    def _candidates(self, lexicon: Lexicon) -> Iterator[Link]:
+        up, down = partial(lexicon.near, "lhs"), partial(lexicon.near, "rhs")
+        if not self.crowded:
+            searches = [(True, lexicon.above, Edit.broader), (False, lexicon.above, Edit.narrower)]
+        elif len(self.left) <= len(self.right):
+            searches = [(True, up, Edit.broader), (True, down, Edit.narrower)]
+        else:
+            searches = [(False, down, Edit.broader), (False, up, Edit.narrower)]
+        for from_text, reach, edit in searches:
+            sides = (self.left, self.right) if from_text else (self.right, self.left)
+            for start, goal, chance, chain in _chains(*sides, reach):
+                here, there = (start, goal) if from_text else (goal, start)
+                yield Link(here, there, _EDITS.get(chain.relation, edit), chain, chance)
 
     def link_by_rules(self, lexicon: Lexicon) -> None:
         """Take the best links first: those that explain the most words, and then the likeliest."""
-        found = [
-            Link(here, there, _EDITS.get(chain.relation, Edit.broader), chain, chance)
-            for here, there, chance, chain in _chains(self.left, self.right, lexicon)
-        ] + [
-            Link(here, there, _EDITS.get(chain.relation, Edit.narrower), chain, chance)
-            for there, here, chance, chain in _chains(self.right, self.left, lexicon)
-        ]
         taken: set[tuple[bool, int]] = set()
-        for link in sorted(filter(self._fits, found), key=self._order):
+        for link in sorted(filter(self._fits, self._candidates(lexicon)), key=self._order):
             places = {(True, at) for at in link.text} | {(False, at) for at in link.hypothesis}
             if taken.isdisjoint(places):
                 taken |= places
@@ -157,9 +172,8 @@ class _Draft:
         ]
         links.sort(key=lambda link: link.text)
         spare = (at for at in range(len(self.hypothesis)) if at not in there)
-        return Alignment(
-            self.text, self.hypothesis, (*links, *(Link((), run, Edit.inserted) for run in runs(spare)))
-        )
+        links += [Link((), run, Edit.inserted) for run in runs(spare)]
+        return Alignment(self.text, self.hypothesis, tuple(links), self.crowded)
 
 
 def _same_lemmas(text: Sentence, hypothesis: Sentence) -> dict[int, int]:
@@ -177,22 +191,25 @@ def _same_lemmas(text: Sentence, hypothesis: Sentence) -> dict[int, int]:
     return same
 
 
-def _open_spans(sentence: Sentence, matched: dict[int, int]) -> dict[Span, list[str]]:
+def _open_spans(sentence: Sentence, matched: dict[int, int]) -> set[Span]:
     """The content words with no twin, and the phrases around them."""
     spare = [at for at in range(len(sentence)) if sentence.content[at] and at not in matched]
-    return {span: [] for at in spare for span in [(at,), *sentence.phrases(at)]}
+    return {span for at in spare for span in [(at,), *sentence.phrases(at)]}
+
+
+def _spelled(sentence: Sentence, spans: set[Span]) -> dict[Span, list[str]]:
+    return {span: sentence.spellings(span) for span in sorted(spans) if sentence.content[span[0]]}
 
 
 def _chains(
-    lower: dict[Span, list[str]], upper: dict[Span, list[str]], lexicon: Lexicon
+    starts: dict[Span, list[str]], ends: dict[Span, list[str]], reach: Callable[[str], Reach]
 ) -> Iterator[tuple[Span, Span, float, Chain]]:
     goals: dict[str, list[Span]] = {}
-    for span, spellings in upper.items():
+    for span, spellings in ends.items():
         for spelling in spellings:
             goals.setdefault(spelling, []).append(span)
-    for span, spellings in lower.items():
-        for spelling in spellings:
-            above = lexicon.above(spelling)
-            for term in sorted(above.keys() & goals.keys()):
+    for span, spellings in starts.items():
+        for reached in map(reach, spellings):
+            for term in sorted(reached.keys() & goals.keys()):
                 for goal in goals[term]:
-                    yield span, goal, *above[term]
+                    yield span, goal, *reached[term]

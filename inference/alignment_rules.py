@@ -1,6 +1,6 @@
 """What the graph says about pairs of terms, fetched in batches and kept for the run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -9,6 +9,12 @@ from ..kg.graph import RuleGraph, Selections
 from ..kg.priors import sense_share
 from ..kg.reader import Side, Term
 from ..kg.rule import MAX_TERM_LENGTH, Rule, normal_term
+from ..kg.search import Search
+
+Reach = dict[str, tuple[float, Chain]]
+"""The terms at the far end of some chains, each with its likeliest chain and that chain's likelihood."""
+
+DEPTH = 12
 
 #: The relations whose right side can replace the left in a positive statement, and that make chains.
 _KINDS = ("syn", "hypo", "instance", "untyped")
@@ -16,10 +22,8 @@ _KINDS = ("syn", "hypo", "instance", "untyped")
 _NEIGHBOURS = ("antonym", "derivation")
 #: A resource larger than this that has `hypo` rules is taken to hold one for each of its `hyper` rules.
 _MIRRORED = 50_000
-
+#: A chain with a higher prior starts from a word's usual sense.
 _USUAL = 0.4
-
-DEPTH = 12
 
 
 def likelihood(chain: Chain) -> float:
@@ -30,17 +34,12 @@ def likelihood(chain: Chain) -> float:
 
 
 class Lexicon:
-    """The terms that each term entails, with the likeliest chain to each. Call `learn` before `above`."""
+    """The terms that each term entails or is the opposite of. Ask only about spellings that it has learned."""
 
     def __init__(
-        self,
-        graph: RuleGraph,
-        lang: str,
-        resource: Selections = None,
-        depth: int = DEPTH,
-        min_prior: float = 0.0,
+        self, graph: RuleGraph, lang: str, resource: Selections = None, min_prior: float = 0.0
     ) -> None:
-        self._depth, self._min_prior = depth, min_prior
+        self._min_prior = min_prior
         # A text in pt-BR is served by rules in pt, and the reverse.
         base = lang.partition("-")[0]
         self._first = graph.search(resource=resource, lang=base, relation=_KINDS + _NEIGHBOURS)
@@ -54,87 +53,112 @@ class Lexicon:
             if "hyper" in (held := resources[name].relations)
             and ("hypo" not in held or resources[name].size < _MIRRORED)
         ]
-        self._rules: dict[Term, list[Rule]] = {}
-        self._above: dict[str, dict[str, tuple[float, Chain]]] = {}
+        self._steps: dict[Term, list[Rule]] = {}
+        self._above: dict[str, Reach] = {}
+        self._near: dict[Side, dict[str, Reach]] = {"lhs": {}, "rhs": {}}
 
     @property
     def is_empty(self) -> bool:
         """Whether there are no rules at all in this language."""
         return not self._first.langs
 
-    def above(self, spelling: str) -> dict[str, tuple[float, Chain]]:
-        """Each term that this one entails or is the opposite of, with the likeliest chain and its likelihood."""
+    def above(self, spelling: str) -> Reach:
+        """Where the chains from a term lead, after `learn`."""
         return self._above.get(spelling, {})
 
-    def is_verb(self, spelling: str) -> bool:
-        """Whether the sense counts say that a term is mostly used as a verb."""
-        firsts = (chain.steps[0] for _, chain in self.above(spelling).values())
-        return max(((pair.lhs_total, rule.pos) for rule, pair in firsts if pair), default=(0, ""))[1] == "v"
-
-    def kinship(self, first: str, second: str) -> str | None:
-        """A class that is at most two steps above the usual senses of two nouns, as *carnivore* is for dog and cat."""
-
-        def classes(spelling: str) -> dict[str, str]:
-            near = (chain for _, chain in self.above(spelling).values() if len(chain.steps) <= 2)
-            usual = (
-                c for c in near if c.relation == "hypo" and c.prior > _USUAL and c.steps[0].rule.pos in "n"
-            )
-            return {pair.rhs if pair else rule.rhs: rule.rhs for rule, pair in (c.steps[-1] for c in usual)}
-
-        ours, theirs = classes(first), classes(second)
-        return min((ours[sense] for sense in ours.keys() & theirs.keys()), default=None)
+    def near(self, side: Side, spelling: str) -> Reach:
+        """The other ends of the single rules that have a term on one side, after `learn_near`."""
+        return self._near[side].get(spelling, {})
 
     def learn(self, spellings: Iterable[str]) -> None:
-        """Fetch the rules of any of these that are terms, in a few queries for each step of depth."""
-        new = sorted({s for s in spellings if len(s) <= MAX_TERM_LENGTH and s not in self._above})
-        self._above.update((spelling, {}) for spelling in new)
-        starts = [(normal_term(spelling), lang) for spelling in new for lang in self._first.langs]
-        spelled = {normal_term(spelling): spelling for spelling in new}
-        self._rules.update((term, []) for term in starts)
-        for rule in self._first.on_side("lhs", starts) + self._members(starts):
+        """Fetch the chains from any of these that are terms, in a few queries for each step of depth."""
+        starts = self._new_terms(spellings, self._above)
+        self._above.update((spelling, {}) for spelling, _ in starts)
+        self._steps.update((term, []) for term in starts)
+        for rule in self._rules(self._first, "lhs", starts):
             if rule.relation in _NEIGHBOURS:
-                for chain in single_steps(rule):
-                    self._keep(spelled[rule.lhs], chain)
-            elif "upward" in rule.contexts:
-                self._rules[rule.lhs, rule.lang].append(rule)
-        reached: set[object] = set()
+                self._keep(self._above[rule.lhs], rule.rhs, single_steps(rule))
+            else:
+                self._steps[rule.lhs, rule.lang].append(rule)
+        reached: dict[object, Chain] = {}
 
         def go_on(chain: Chain) -> bool:
             # The words of one sense all lead to the same places, so one of them is followed.
             (first, start), end = chain.steps[0], chain.steps[-1].senses
             if chain.prior < self._min_prior or (start and end and start.lhs == end.rhs):
                 return False
-            place = (first.lhs, start and start.lhs, end.rhs) if end else chain
-            return place not in reached and not reached.add(place)  # type: ignore[func-returns-value]
+            return not end or reached.setdefault((first.lhs, start and start.lhs, end.rhs), chain) is chain
 
-        for chain in explore(self._fetch, "lhs", starts, self._depth, go_on):
-            self._keep(spelled[chain.steps[0].rule.lhs], chain)
+        for chain in explore(self._fetch, "lhs", starts, DEPTH, go_on):
+            self._keep(self._above[chain.steps[0].rule.lhs], chain.steps[-1].rule.rhs, [chain])
 
-    def _keep(self, spelling: str, chain: Chain) -> None:
-        if chain.prior >= self._min_prior:
-            known, chance, term = self._above[spelling], likelihood(chain), chain.steps[-1].rule.rhs
-            # A shared root says less than any rule of substitution: a cook is a person who cooks.
-            if term not in known or _rank(chance, chain) > _rank(*known[term]):
-                known[term] = chance, chain
+    def learn_near(self, spellings: Iterable[str]) -> None:
+        """Fetch only the rules that have any of these on either side, which is far quicker than `learn`."""
+        terms = self._new_terms(spellings, self._near["lhs"])
+        for side, known in self._near.items():
+            known.update((spelling, {}) for spelling, _ in terms)
+            for rule in self._rules(self._first, side, terms):
+                own, other = (rule.lhs, rule.rhs) if side == "lhs" else (rule.rhs, rule.lhs)
+                self._keep(known[own], other, single_steps(rule))
+
+    def is_verb(self, spelling: str) -> bool:
+        """Whether the sense counts say that a learned term is mostly used as a verb."""
+        firsts = (chain.steps[0] for _, chain in self.above(spelling).values())
+        return max(((pair.lhs_total, rule.pos) for rule, pair in firsts if pair), default=(0, ""))[1] == "v"
+
+    def kinship(self, first: str, second: str) -> str | None:
+        """A class one step, or two, above the usual senses of both of two nouns: *carnivore* for dog and cat."""
+
+        def classes(spelling: str) -> dict[tuple[str, int], str]:
+            found: dict[tuple[str, int], str] = {}
+            for _, chain in sorted(self.above(spelling).values(), key=lambda item: -item[0]):
+                (rule, pair), steps = chain.steps[-1], len(chain.steps)
+                if steps <= 2 and chain.relation == "hypo" and chain.prior > _USUAL and rule.pos in ("n", ""):
+                    found.setdefault((pair.rhs if pair else rule.rhs, steps), rule.rhs)
+            return found
+
+        theirs = classes(second)
+        return next((name for place, name in classes(first).items() if place in theirs), None)
+
+    def _new_terms(self, spellings: Iterable[str], known: Container[str]) -> list[Term]:
+        new = {
+            spelling for spelling in spellings if spelling not in known and len(spelling) <= MAX_TERM_LENGTH
+        }
+        return [
+            (form, lang) for form in sorted(new) if form == normal_term(form) for lang in self._first.langs
+        ]
+
+    def _keep(self, reach: Reach, term: str, chains: Iterable[Chain]) -> None:
+        for chain in chains:
+            if chain.prior >= self._min_prior:
+                found = likelihood(chain), chain
+                if term not in reach or _rank(*found) > _rank(*reach[term]):
+                    reach[term] = found
 
     def _fetch(self, side: Side, terms: Sequence[Term]) -> list[Rule]:
-        new = [term for term in terms if term not in self._rules]
-        self._rules.update((term, []) for term in new)
-        for rule in self._later.on_side(side, new) + self._members(new):
-            if "upward" in rule.contexts:
-                self._rules[rule.lhs, rule.lang].append(rule)
-        return [rule for term in terms for rule in self._rules[term]]
+        new = [term for term in terms if term not in self._steps]
+        self._steps.update((term, []) for term in new)
+        for rule in self._rules(self._later, side, new):
+            self._steps[rule.lhs, rule.lang].append(rule)
+        return [rule for term in terms for rule in self._steps[term]]
 
-    def _members(self, terms: Sequence[Term]) -> list[Rule]:
-        """`mammal ⇒ whale` under a negation is `whale ⇒ mammal` without one."""
-        if not self._classes.selections:
-            return []
+    def _rules(self, search: Search, side: Side, terms: Sequence[Term]) -> list[Rule]:
+        """The rules that hold upward, and opposites. `mammal ⇒ whale` downward counts as `whale ⇒ mammal`."""
+        rules = search.on_side(side, terms)
+        classes = (
+            self._classes.on_side("rhs" if side == "lhs" else "lhs", terms)
+            if self._classes.selections
+            else ()
+        )
         return [
-            replace(rule, lhs=rule.rhs, rhs=rule.lhs, relation="hypo", contexts=("upward",), senses=())
-            for rule in self._classes.on_side("rhs", terms)
+            rule for rule in rules if ("negated" if rule.relation == "antonym" else "upward") in rule.contexts
+        ] + [
+            replace(rule, lhs=rule.rhs, rhs=rule.lhs, relation="hypo", contexts=("upward",))
+            for rule in classes
             if "downward" in rule.contexts and not rule.senses
         ]
 
 
 def _rank(chance: float, chain: Chain) -> tuple[bool, float]:
+    # A shared root says less than any rule of substitution.
     return chain.relation != "derivation", chance

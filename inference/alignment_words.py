@@ -4,6 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from ..errors import InputError
 from ..text.lemmas import Analyzer, Token, fold
@@ -85,7 +86,7 @@ class Sentence:
         if first == last:
             word, lemma = self.words[first], self.lemmas[first]
             verbs = _verbs(word) if word == lemma else []
-            return list(dict.fromkeys([lemma, word, self.tokens[first].text, *verbs]))
+            return list(dict.fromkeys([lemma, word, normalize("NFC", self.tokens[first].text), *verbs]))
         words = self.words[first : last + 1]
         variants = words, [*words[:-1], self.lemmas[last]], [self.lemmas[first], *words[1:]]
         joints = " -" if "-" in self.written(span) else " "

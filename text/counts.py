@@ -26,7 +26,7 @@ R = TypeVar("R")
 SHARD_WORDS = 8_000_000
 """About a second of counting. A corpus up to this size is counted without starting a process."""
 
-_DENSE_CELLS = 16_000_000
+_BLOCK_CELLS = 1_000_000
 
 
 class Stretch(NamedTuple):
@@ -110,11 +110,22 @@ def _frequencies(finder: _Finder, stretch: Stretch) -> Ints:
 
 
 def _row_blocks(matrix: "csr_array", rows: Ints) -> Iterator[tuple[int, "csr_array"]]:
-    """The co-occurrence of some phrases with all, a few rows at a time."""
+    """The co-occurrence of some phrases with all, a few rows at a time, with a 1 for each shared text to add up.
+
+    A row is the rows of its phrase's texts end to end. That takes a third of the time of a sparse product.
+    """
+    from scipy.sparse import csr_array
+
     by_text = matrix.T.tocsr()
-    step = max(1, _DENSE_CELLS // matrix.shape[0])
-    for start in range(0, len(rows), step):
-        yield start, matrix[rows[start : start + step]] @ by_text
+    costs = np.cumsum((matrix @ np.diff(by_text.indptr))[rows] + matrix.shape[0], dtype=np.int64)
+    cuts = np.flatnonzero(np.diff(costs // _BLOCK_CELLS, prepend=-1)).tolist()
+    for start, stop in pairwise([*cuts, len(rows)]):
+        texts = matrix[rows[start:stop]]
+        held = by_text[texts.indices]
+        yield (
+            start,
+            csr_array((held.data, held.indices, held.indptr[texts.indptr]), (stop - start, matrix.shape[0])),
+        )
 
 
 def _joint(finder: _Finder, left: Ints, right: Ints, stretch: Stretch) -> Ints:
@@ -134,9 +145,8 @@ def _joint(finder: _Finder, left: Ints, right: Ints, stretch: Stretch) -> Ints:
 
 
 def _rows(finder: _Finder, rows: Ints, stretch: Stretch) -> "csr_array":
-    from scipy.sparse import vstack
-
-    return vstack([block for _, block in _row_blocks(finder.incidence(stretch), rows)], format="csr")
+    matrix = finder.incidence(stretch)
+    return matrix[rows] @ matrix.T
 
 
 @dataclass(frozen=True)
