@@ -118,11 +118,16 @@ def read_sentence(text: str, analyzer: Analyzer, parse: "Parse | None" = None) -
     words = [fold(token.text) for token in tokens]
     is_function_word = function_word_test(analyzer.base_lang)
     indefinites = _INDEFINITES.get(analyzer.base_lang, frozenset())
+    lemmas = [token.lemma for token in tokens]
     nodes: tuple[int, ...] = ()
     if parse is None:
         operators = order_operators(tokens, analyzer.base_lang)
     else:
         nodes = tuple(bisect_right(parse.starts, token.start) - 1 for token in tokens)
+        # Only the context tells that "bit" is a form of "bite".
+        for at, node in enumerate(nodes):
+            if parse.pos[node] == "VERB" and parse.forms[node] == tokens[at].text:
+                lemmas[at] = fold(parse.lemmas[node])
         operators = [
             found._replace(
                 at=max(bisect_right(nodes, found.at) - 1, 0),
@@ -134,7 +139,7 @@ def read_sentence(text: str, analyzer: Analyzer, parse: "Parse | None" = None) -
         text,
         tokens,
         words,
-        [token.lemma for token in tokens],
+        lemmas,
         [
             not (is_function_word(word) or word in indefinites or token.lemma in indefinites)
             for word, token in zip(words, tokens, strict=True)

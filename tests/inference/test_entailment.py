@@ -1,0 +1,127 @@
+import pytest
+
+import lexent
+
+RULES = """lhs,rhs,relation
+poodle,dog,hypo
+dog,animal,hypo
+pork,meat,hypo
+sea lion,animal,hypo
+sofa,couch,syn
+mammal,whale,hyper
+wing,bird,mero
+dead,alive,antonym
+"""
+
+# `>` entails one way, `=` both ways, and `#` neither way.
+ANY_READING = """
+I saw a poodle > I saw an animal
+I saw a whale > I saw a mammal
+I saw two sea lions > I saw two animals
+I sat on a sofa = I sat on a couch
+I saw a wing # I saw a bird
+I saw a dog # I saw a cat
+I did not see a dog > I did not see a poodle
+I didn't see any mammals > I didn't see any whales
+I saw a big dog in the park > I saw a dog
+I saw no dog > I saw no big dog in the park
+Every dog is eating pork > Every poodle is eating meat
+No alien died without eating pork > No alien died without eating meat
+If you see a dog, you will eat pork > If you see a poodle, you will eat meat
+Exactly two dogs ate pork # Exactly two dogs ate meat
+Exactly two dogs sat on a sofa = Exactly two dogs sat on a couch
+At most two dogs ate meat > At most two poodles ate pork
+At most two dogs ate meat > At most five dogs ate meat
+Five dogs ate meat > At least three dogs ate meat
+All dogs ate meat > Some dogs ate meat
+All dogs ate meat > Most dogs ate meat
+No dogs ate meat # Some dogs ate meat
+I saw a dog and a cat > I saw a dog
+I saw a dog > I saw a dog or a cat
+I never saw a dog or a cat > I never saw a dog
+I saw a dog # I did not see a dog
+I saw a man without a dog > I saw a man
+I saw a fake gun # I saw a gun
+He probably saw a dog # He saw a dog
+The dog is dead > The dog is not alive
+The dog is dead # The dog is alive
+The dog bit the man # The man bit the dog
+"""
+PARSED = """
+Dogs are friendly > Poodles are friendly
+Dogs and cats are friendly > Dogs are friendly
+The dog bit the man = The man was bitten by the dog
+The dog bit the man # The dog was bitten by the man
+I ate chicken soup # I ate chicken
+Tom insisted that Mary left # Mary left
+The man who does not own a dog ate pork > The man who does not own a poodle ate meat
+"""
+
+
+@pytest.fixture(scope="module")
+def entailment(tmp_path_factory):
+    home = tmp_path_factory.mktemp("entailment")
+    (home / "rules.csv").write_text(RULES)
+    with lexent.open(home) as workspace:
+        workspace.load("table", home / "rules.csv")
+        yield workspace.entailment
+
+
+def cases(lines):
+    for line in lines.strip().splitlines():
+        sign = next(sign for sign in ">=#" if sign in line)
+        first, second = (f"{side}." for side in line.split(f" {sign} "))
+        yield (first, second), sign != "#"
+        yield (second, first), sign == "="
+
+
+@pytest.mark.parametrize(
+    ("lines", "parse"), [(ANY_READING, False), (ANY_READING + PARSED[1:], True)], ids=["order", "parse"]
+)
+def test_verdicts(entailment, lines, parse):
+    expected = dict(cases(lines))
+    proofs = entailment.pairs(expected, parse=parse)
+    assert [
+        proof for proof, verdict in zip(proofs, expected.values(), strict=True) if proof.entails != verdict
+    ] == []
+
+
+def test_the_proof_names_each_step(cli, load_rules):
+    load_rules(RULES)
+    found = cli(
+        "entails", "No dog ate meat", "No poodle ate fresh meat", "--no-parse", "--format", "json"
+    ).json
+    assert found["entails"] is True
+    assert [tuple(step.values()) for step in found["proof"]] == [
+        ("dog", "poodle", "narrower", "downward", "no", True, "poodle ⇒ dog"),
+        ("", "fresh", "inserted", "downward", "no", True, "a modifier more"),
+    ]
+    assert "which needs a downward context" in cli("entails", "A dog ate", "A poodle ate", "--no-parse").out
+
+
+def test_a_file_is_decided_in_order(cli, load_rules, tmp_path):
+    load_rules("lhs,rhs,relation\ncão,animal,hypo\n", lang="pt")
+    rows = [
+        "Vi um cão,Vi um animal",
+        "Não vi um cão,Não vi um animal",
+        "Não vi nenhum animal,Não vi nenhum cão",
+        ",Vi",
+    ]
+    (tmp_path / "pairs.csv").write_text("\n".join(["text,hypothesis", *rows]), "utf-8")
+    found = cli("entails", "--file", tmp_path / "pairs.csv", "--format", "json").json
+    assert [row["entails"] for row in found] == [True, False, True, False]
+    assert found[1]["text"] == "Não vi um cão"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["one"], "or else --file"),
+        (["a", "b", "--file", "x"], "or else --file"),
+        (["a", "b", "--lang", "fi"], "negations"),
+    ],
+)
+def test_mistakes(cli, arguments, message):
+    run = cli("entails", *arguments)
+    assert run.code == 1
+    assert message in run.err
