@@ -23,9 +23,6 @@ if TYPE_CHECKING:
     from ..evaluation.retrieval import Candidate
     from .workspace import Workspace
 
-MAX_SENTENCE = 2000
-"""The most characters in one sentence. A text may have any number of sentences."""
-
 
 class ApplyOptions(TypedDict, total=False):
     """How rules are applied.
@@ -79,7 +76,7 @@ def apply_rules(
         blocked=options.get("blocked", False),
         offensive=options.get("keep_offensive", False),
     )
-    return applier.apply(_short(sentence) for text in texts for _, sentence in units(text, "sentence", lang))
+    return applier.apply(_valid(sentence) for text in texts for _, sentence in units(text, "sentence", lang))
 
 
 def _language(given: str | None, held: Sequence[str]) -> str:
@@ -92,12 +89,7 @@ def _language(given: str | None, held: Sequence[str]) -> str:
     return lang
 
 
-def _short(sentence: str) -> str:
-    if len(sentence) > MAX_SENTENCE:
-        raise InputError(
-            f"The sentence {sentence[:30]!r}... is over the limit of {MAX_SENTENCE:,} characters. "
-            "Put each sentence on a line of its own."
-        )
+def _valid(sentence: str) -> str:
     try:
         sentence.encode()
     except UnicodeEncodeError:
@@ -110,8 +102,9 @@ class Contexts:
 
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
-        self._parser = Parser(workspace.downloads)
-        self._vectors: dict[str | None, KeptVectors] = {}
+        self.parser = Parser(workspace.downloads)
+        self.vectors_folder = workspace.downloads.cache / "vectors"
+        self.vectors: dict[str | None, KeptVectors] = {}
         self._held: dict[tuple[str, str | None], Context] = {}
 
     def get(self, lang: str, model: str | None = None) -> Context:
@@ -125,15 +118,13 @@ class Contexts:
             english and bool(find_spec("spacy")),
             bool(model) or (english and embeddings.installed()),
         )
-        if embeds and model not in self._vectors:
+        if embeds and model not in self.vectors:
             embedder = embeddings.Embedder(model, workspace.progress)
-            self._vectors[model] = KeptVectors(embedder, workspace.downloads.cache / "vectors")
+            self.vectors[model] = KeptVectors(embedder, self.vectors_folder)
         if not held and (remark := _lacking(english, parses, embeds)):
             workspace.progress.note(remark)
-        vectors = self._vectors[model] if embeds else None
-        self._held[lang, model] = Context(
-            workspace.graph, analyzer, self._parser if parses else None, vectors
-        )
+        vectors = self.vectors[model] if embeds else None
+        self._held[lang, model] = Context(workspace.graph, analyzer, self.parser if parses else None, vectors)
         return self._held[lang, model]
 
 

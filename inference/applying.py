@@ -232,5 +232,7 @@ def _reason(fault: str, route: Route, at: Occurrence, lhs: str, with_hypothesis:
     if with_hypothesis:
         return "lexical context: a poor fit to the hypothesis"
     return (
-        "lexical context: a poor fit to the sentence" if chain.strength > 0.5 else "prior: the rule is weak"
+        "lexical context: a poor fit to the sentence"
+        if chain.strength > _WEAKEST_CHAIN
+        else "prior: the rule is weak"
     )

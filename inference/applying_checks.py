@@ -38,7 +38,7 @@ class Attempt(NamedTuple):
 
 
 class Checker:
-    """Decides trials as `apply` would with the hypothesis. `parses` gives those stored for some ids."""
+    """Scores trials as `apply` would with the hypothesis. `parses` gives those stored for some ids."""
 
     def __init__(
         self, context: Context, parses: Callable[[Sequence[int]], Mapping[int, Parse]] = lambda ids: {}
@@ -48,10 +48,11 @@ class Checker:
 
     def passes(self, trials: Sequence[Trial], hypothesis: str) -> list[bool]:
         """Whether each rule is allowed and likely enough at some occurrence of its left side."""
-        context, passed = self._context, [False] * len(trials)
+        context, fitted, passed = self._context, self._context.parameters, [False] * len(trials)
         for place, (chains, at, target, allowed) in self.attempts(trials, hypothesis):
             if allowed and not passed[place]:
-                passed[place] = context.towards(chains, at, target) >= context.floor(chains[0], True)
+                floor = fitted.study_floor if trials[place].rule.senses else fitted.fit_floor
+                passed[place] = context.towards(chains, at, target) >= floor
         return passed
 
     def attempts(self, trials: Sequence[Trial], hypothesis: str) -> Iterator[tuple[int, Attempt]]:

@@ -20,6 +20,8 @@ from .senses import Chances, Senses
 if TYPE_CHECKING:
     from ..text.parsing import Parse, Parser
 
+_NEGLIGIBLE = 0.1
+
 
 class Occurrence(NamedTuple):
     """A mention, with the chances of its senses there. `place` is None with no embedding model."""
@@ -152,9 +154,9 @@ class Context:
 
     def floor(self, chain: Chain, with_hypothesis: bool) -> float:
         """The least likelihood at which a rule applies, unless the user sets one."""
-        if not with_hypothesis:
-            return self.parameters.floor
-        return self.parameters.sense_fit_floor if chain.steps[0].senses else self.parameters.plain_fit_floor
+        if with_hypothesis:
+            return self.parameters.fit_floor
+        return max(self.parameters.floor * chain.strength, _NEGLIGIBLE)
 
     def _vectors(self, texts: Sequence[str]) -> Vectors:
         assert self.vectors is not None

@@ -24,19 +24,21 @@ class Parameters(NamedTuple):
     plain_fit: tuple[float, ...]
     """Of `Fit.without_senses`: what a hypothesis adds to the prior of a rule without senses."""
     floor: float
-    """With no hypothesis."""
-    sense_fit_floor: float
-    plain_fit_floor: float
+    """With no hypothesis, as a share of what the rule would have if its left side had one sense."""
+    fit_floor: float
+    """With a hypothesis."""
+    study_floor: float
+    """For a rule with senses in a study, which is after recall."""
 
 
 FITTED = Parameters(
-    sense=(0.77, 9.0, 1.1),
-    substitute=(0.0, 0.0, 0.0, 0.0, 0.0),
-    sense_fit=(0.0, 1.0, 1.0, 0.0, 0.0, 0.0, -3.0),
-    plain_fit=(0.0, 0.0, 0.0, 0.0, -3.0),
-    floor=0.25,
-    sense_fit_floor=0.1,
-    plain_fit_floor=0.25,
+    sense=(0.88, 6.61, 1.93),
+    substitute=(0.63, 8.09, 0.28, 3.35, 17.59),
+    sense_fit=(-0.5, 0.5, 0.6, 0.5, 2.0, -0.3),
+    plain_fit=(-5.4, 1.5, 7.0, -0.7),
+    floor=0.396,
+    fit_floor=0.26,
+    study_floor=0.1,
 )
 
 
@@ -52,28 +54,25 @@ class Place(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """How an application suits a hypothesis h. The first three are cosines.
+    """How an application suits a hypothesis h. The first two are cosines.
 
     Attributes:
         text: Of the text and h.
         intermediate: Of h and h′, which is h with the rule's left side in place of its right.
-        words: Of the left side in the text and the right side in h.
         other_pos: Whether the tagger gives the left side another part of speech than the rule does.
     """
 
     text: float
     intermediate: float
-    words: float
     other_pos: bool
 
     @classmethod
-    def of(cls, left: Place, right: Place, intermediate: Vectors, other_pos: bool) -> "Fit":
-        cosines = left.whole @ right.whole, intermediate @ right.whole, left.span @ right.span
-        return cls(float(cosines[0]), float(cosines[1]), float(cosines[2]), other_pos)
+    def of(cls, text: Place, hypothesis: Place, intermediate: Vectors, other_pos: bool) -> "Fit":
+        return cls(float(text.whole @ hypothesis.whole), float(intermediate @ hypothesis.whole), other_pos)
 
     def with_senses(self, left: float, right: float) -> tuple[float, ...]:
         """`left` is the rule's likelihood in the text, and `right` the chance that h has its right sense."""
-        return 1.0, logit(left), logit(right), *self
+        return 1.0, math.log(max(left, 1 - _SURE)), math.log(max(right, 1 - _SURE)), *self
 
     def without_senses(self) -> tuple[float, ...]:
         return 1.0, *self

@@ -41,12 +41,15 @@ class ParseShard:
     data: bytes
     path: Path
 
-    def parses(self) -> list[Parse]:
-        """Unpack the parses."""
+    def parses(self, ids: Iterable[int] | None = None) -> list[Parse]:
+        """Unpack the parses: all, or those of some of the shard's texts."""
         try:
             stored = msgspec.msgpack.decode(zstandard.decompress(self.data), type=_Stored)
             check_version(f"The file {self.path}", stored.version, FORMAT_VERSION)
-            return msgspec.msgpack.decode(stored.parses, type=list[Parse])
+            if ids is None:
+                return msgspec.msgpack.decode(stored.parses, type=list[Parse])
+            packed = msgspec.msgpack.decode(stored.parses, type=list[msgspec.Raw])
+            return [msgspec.msgpack.decode(packed[id - self.first], type=Parse) for id in ids]
         except (zstandard.ZstdError, msgspec.DecodeError) as error:
             raise StorageError(f"{self.path} is damaged. Delete it, and parse the corpus again.") from error
 
@@ -93,8 +96,8 @@ class Parses:
         found: dict[int, Parse] = {}
         for after, group in groupby(sorted(numbers), partial(bisect_right, self._bounds)):
             shard = self._shard(range(self._bounds[after - 1], self._bounds[after]))
-            parses = shard.parses()
-            found |= {number: parses[number - shard.first] for number in group}
+            wanted = list(group)
+            found.update(zip(wanted, shard.parses(wanted), strict=True))
         return [found[number] for number in numbers]
 
     def fill(
