@@ -1,0 +1,134 @@
+"""Scoring word pairs, and building `fused`, by one model over the loaded resources."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated
+
+import msgspec
+
+from ..errors import DownloadError, InputError
+from ..evaluation.pairs import SIDE_ALIASES, SIDES
+from ..inference.fusion import PairModel
+from ..inference.fusion_evidence import Evidence, chosen_lang, chosen_sources
+from ..inference.fusion_rules import Fusion
+from ..kg.graph import RuleGraph, Selections
+from ..kg.resource import Provenance, Source
+from ..kg.rule import Rule, normal_term
+from ..loaders.base import LoadEnv
+from ..progress import Progress
+from ..text import embeddings as vectors
+from ..text.files import StrPath
+from ..text.tables import read_table
+
+MAX_DEPTH = 6
+
+
+class Scored(msgspec.Struct, frozen=True):
+    """A pair as it was given, and the chance that people would say that its left side entails its right.
+
+    Attributes:
+        known: Whether the resources have both words. If not, the score rests on spelling and embeddings.
+    """
+
+    lhs: str
+    rhs: str
+    score: float
+    known: bool
+
+
+def pair_model(
+    graph: RuleGraph, resources: Selections, lang: str | None, embeddings: bool, progress: Progress
+) -> PairModel:
+    """The model over some resources. It uses embeddings if they are wanted and to be had, for English."""
+    sources = chosen_sources(graph, resources)
+    lang = chosen_lang(graph, sources, lang)
+    embedder = None
+    if embeddings and lang.partition("-")[0] == "en" and vectors.installed():
+        embedder = vectors.Embedder(progress=progress)
+        try:
+            embedder.embed(["word"])
+        except DownloadError as error:
+            progress.note(f"Going on without embeddings. {error}")
+            embedder = None
+    return PairModel(Evidence(graph, sources, lang), embedder, progress)
+
+
+def score(
+    graph: RuleGraph,
+    pairs: Iterable[tuple[str, str]],
+    resources: Selections,
+    lang: str | None,
+    embeddings: bool,
+    progress: Progress,
+) -> list[Scored]:
+    """Rate pairs, in order."""
+    given = list(pairs)
+    for pair in given:
+        if isinstance(pair, str) or len(pair) != 2 or not all(map(normal_term, pair)):
+            raise InputError(f"{pair!r} is not a pair of words. Give a list such as [('lake', 'water')].")
+    model = pair_model(graph, resources, lang, embeddings, progress)
+    rated = model.scores([(normal_term(lhs), normal_term(rhs)) for lhs, rhs in given])
+    return [Scored(*pair, *result) for pair, result in zip(given, rated, strict=True)]
+
+
+def read_word_pairs(
+    path: StrPath, columns: Sequence[str] | None = None, encoding: str | None = None
+) -> list[tuple[str, str]]:
+    """The columns lhs and rhs of a table."""
+    pairs = []
+    for row in read_table(path, SIDES, columns=columns, aliases=SIDE_ALIASES, encoding=encoding):
+        try:
+            blank = [side for side in SIDES if not normal_term(row[side])]
+        except InputError as error:
+            raise row.error(str(error)) from None
+        if blank:
+            raise row.error(f"{blank[0]} is blank. Fill it, or remove the row.")
+        pairs.append((row["lhs"], row["rhs"]))
+    return pairs
+
+
+def build(
+    *,
+    env: LoadEnv,
+    resource: Annotated[
+        list[str] | None, "A resource or selection to fuse. Repeatable. Default: all."
+    ] = None,
+    depth: Annotated[int, "The most steps in a chain."] = 3,
+    neighbours: Annotated[int, "How many of a word's distributional neighbours are candidates."] = 100,
+    min_score: Annotated[float, "The least score of a rule that no source asserts."] = 0.3,
+    min_prior: Annotated[float, "The least prior of a rule."] = 0.02,
+    embeddings: Annotated[bool, "Use embeddings too, if the context extra is installed."] = True,
+) -> Source:
+    """Merge the loaded resources into one, and give distributional pairs a direction and a type."""
+    if not 1 <= depth <= MAX_DEPTH:
+        raise InputError(f"--depth runs from 1 to {MAX_DEPTH}, not {depth}.")
+    if neighbours < 0:
+        raise InputError(f"--neighbours cannot be negative, as {neighbours} is.")
+    for option, value in ("--min-score", min_score), ("--min-prior", min_prior):
+        if not 0 <= value <= 1:
+            raise InputError(f"{option} is a probability, from 0 to 1, not {value}.")
+    model = pair_model(env.graph, resource, env.chosen_lang, embeddings, env.progress)
+    evidence, fusion = model.evidence, Fusion(model, depth, neighbours, min_score, min_prior)
+    used = [env.graph.resource(source.resource) for source in evidence.sources]
+    if env.only_rhs is None:
+        sides = env.graph.terms(resource=evidence.sources, lang=evidence.lang)
+    else:
+        search = env.graph.search(resource=evidence.sources, lang=evidence.lang)
+        found = search.reader.entries(evidence.terms(sorted(env.only_rhs)), search.names, any_case=True)
+        sides = sorted({form for form, _ in found})
+    glosses: dict[str, str] = {}
+
+    def rules() -> Iterator[Rule]:
+        with env.progress.task("Fusing", len(sides), "right sides") as advance:
+            for done, batch in fusion.rules(sides):
+                senses = {s for rule in batch for pair in rule.senses for s in (pair.lhs, pair.rhs)}
+                glosses.update(env.graph.glosses(senses.difference(glosses)))
+                yield from batch
+                advance(done)
+
+    provenance = Provenance(
+        title=f"Fusion of {', '.join(map(str, evidence.sources))}",
+        licence="; ".join(dict.fromkeys(one.licence for one in used if one.licence)),
+        parameters={"embeddings": str(model.meanings is not None)},
+        derived_from={one.name: one.digest for one in used},
+    )
+    return Source(rules(), provenance, glosses, fusion.skipped)

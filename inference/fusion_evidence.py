@@ -1,0 +1,150 @@
+"""Reading the evidence on words from the graph. Each kind of resource is read in its own way."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from ..errors import InputError, NotFoundError
+from ..kg.chains import Chain, explore
+from ..kg.graph import RuleGraph, Selections
+from ..kg.reader import Side, Term
+from ..kg.resource import Resource
+from ..kg.rule import Rule, normal_lang
+from ..kg.selection import Selection
+from ..ontology.relations import RELATIONS
+from .fusion_profiles import Profile, profile
+from .fusion_senses import UPWARD_STEPS, Hierarchy
+
+Kind = Literal["asserted", "counted", "similar"]
+"""Whether a source asserts a rule, has seen it so many times in text, or only finds its two sides alike."""
+
+#: What these make repeats the evidence of other resources.
+_ECHOES = ("build fused", "eval learn")
+_STATED_DEPTH = 4
+_CHAINED = [name for name, relation in RELATIONS.items() if "upward" in relation.contexts]
+
+
+def chosen_sources(graph: RuleGraph, resources: Selections) -> list[Selection]:
+    """The selections that are named. By default, every resource that does not repeat others."""
+    named = [resources] if isinstance(resources, str | Selection) else list(resources or ())
+    loaded = graph.resources()
+    if not loaded:
+        raise NotFoundError("The workspace has no resources. Load one, as with: lexent load wordnet")
+    own = [resource for resource in loaded if resource.method not in _ECHOES] or loaded
+    return [Selection.parse(one) for one in named or [resource.name for resource in own]]
+
+
+def chosen_lang(graph: RuleGraph, sources: Sequence[Selection], lang: str | None) -> str:
+    """The language that is named, else English, else the only one that the sources have."""
+    held = sorted({tag for source in sources for tag in graph.resource(source.resource).langs})
+    if lang:
+        if not graph.search(resource=sources, lang=lang).langs:
+            raise InputError(f"No rule is in the language {lang!r}. Choose --lang from: {', '.join(held)}.")
+        return normal_lang(lang)
+    bases = {tag.partition("-")[0] for tag in held}
+    if "en" not in bases and len(bases) > 1:
+        raise InputError(f"Say which language is meant, with --lang: {', '.join(held)}.")
+    return "en" if "en" in bases else bases.pop()
+
+
+def _relations(resource: Resource, kind: Kind) -> set[str]:
+    """Those of a resource's relations that give this kind of evidence."""
+    similar = resource.relations.keys() & {"similar"}
+    counted = resource.relations.keys() & {"untyped", *UPWARD_STEPS} if resource.scores_are_counts else set()
+    return {"similar": similar, "counted": counted}.get(kind, resource.relations.keys() - similar - counted)
+
+
+class Evidence:
+    """The rules of some sources in one language."""
+
+    def __init__(self, graph: RuleGraph, sources: Sequence[Selection], lang: str) -> None:
+        self.graph, self.lang = graph, lang
+        self.sources = [source for source in sources if graph.search(resource=source, lang=lang).langs]
+        self._hierarchy = Hierarchy(lambda words: self.asserted("lhs", words, UPWARD_STEPS))
+        self._with_senses: set[str] = set()
+
+    def holding(self, kind: Kind) -> list[Selection]:
+        """The sources that have this kind of evidence."""
+        return [source for source in self.sources if _relations(self.graph.resource(source.resource), kind)]
+
+    def rules(
+        self, kinds: Sequence[Kind], side: Side, words: Iterable[str], relations: Iterable[str] = RELATIONS
+    ) -> dict[Kind, list[Rule]]:
+        """The rules of some kinds that have one of these very words on one side, from one pass over the store."""
+        kind_of: dict[tuple[str, str], Kind] = {}
+        selections = []
+        for kind in kinds:
+            for source in self.holding(kind):
+                if wanted := _relations(self.graph.resource(source.resource), kind).intersection(relations):
+                    kind_of |= {(source.resource, relation): kind for relation in wanted}
+                    selections.append(source.narrowed(Selection(relation=frozenset(wanted))))
+        found: dict[Kind, list[Rule]] = {kind: [] for kind in kinds}
+        if selections:
+            search = self.graph.search(resource=selections, lang=self.lang)
+            for rule in search.on_side(side, self.terms(sorted(set(words)))):
+                found[kind_of.get((rule.resource, rule.relation), kinds[0])].append(rule)
+        return found
+
+    def asserted(self, side: Side, words: Iterable[str], relations: Iterable[str] = RELATIONS) -> list[Rule]:
+        return self.rules(["asserted"], side, words, relations)["asserted"]
+
+    def forms(self, words: Iterable[str]) -> dict[str, str]:
+        """The term that each word is looked up as, if any. Thesauri come last, since they list inflections."""
+        found: dict[str, str] = {}
+        words = list(words)
+        for sources in self.holding("asserted"), self.holding("counted") + self.holding("similar"):
+            if sources and (open_words := [word for word in words if word not in found]):
+                entries = self.graph.entries(open_words, resource=sources, lang=self.lang)
+                found |= {word: forms[-1] for word, forms in entries.items() if forms}
+        return found
+
+    def profiles(self, words: Sequence[str]) -> dict[str, Profile]:
+        """The profiles of these very terms."""
+        found = self.rules(["asserted", "counted"], "lhs", words) | self.rules(["similar"], "rhs", words)
+        rules = found["asserted"]
+        self._hierarchy.learn(words, rules)
+        self._with_senses.update(rule.resource for rule in rules if rule.senses)
+        glosses = self.graph.glosses({pair.lhs for rule in rules for pair in rule.senses})
+        own, similar = by_side(rules, "lhs"), by_side(found["similar"], "rhs")
+        counted = by_side(found["counted"], "lhs")
+        return {
+            word: profile(word, own[word], similar[word], counted[word], self._hierarchy, glosses)
+            for word in words
+        }
+
+    def stated(self, words: Iterable[str]) -> dict[tuple[str, str], float]:
+        """The best prior from these words to others, by rules that name no senses and short chains with one."""
+        if all(source.resource in self._with_senses for source in self.holding("asserted")):
+            return {}
+
+        def go_on(chain: Chain) -> bool:
+            return sum(step.senses is not None for step in chain.steps) < 2
+
+        best: dict[tuple[str, str], float] = {}
+        for chain in explore(self.upward_steps, "lhs", self.terms(words), _STATED_DEPTH, go_on):
+            if any(step.senses is None for step in chain.steps):
+                pair = chain.steps[0].rule.lhs, chain.steps[-1].rule.rhs
+                best[pair] = max(chain.prior, best.get(pair, 0.0))
+        return best
+
+    def upward_steps(self, side: Side, terms: Sequence[Term]) -> list[Rule]:
+        """The rules from which chains are made: those asserted to hold in an ordinary statement."""
+        wanted = set(terms)
+        return [
+            rule
+            for rule in self.asserted(side, (word for word, _ in terms), _CHAINED)
+            if "upward" in rule.contexts and (getattr(rule, side), rule.lang) in wanted
+        ]
+
+    def terms(self, words: Iterable[str]) -> list[Term]:
+        """These words under each tag of the language."""
+        langs = self.graph.search(resource=self.sources, lang=self.lang).langs
+        return [(word, lang) for word in words for lang in langs]
+
+
+def by_side(rules: Iterable[Rule], side: Side) -> Mapping[str, list[Rule]]:
+    """Rules by their word on one side. Any other word has none."""
+    groups: defaultdict[str, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        groups[getattr(rule, side)].append(rule)
+    return groups

@@ -1,0 +1,189 @@
+"""One resource from many: evidence joined across sources and along chains, and neighbours given a type."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from ..kg.chains import Chain, as_rules, explore
+from ..kg.priors import RELIABILITY, rounded
+from ..kg.rule import UNRATED, Rule
+from ..ontology.relations import CONTEXTS, RELATIONS
+from .fusion import PairModel
+from .fusion_features import Features
+
+#: The share of applications of Lin's correct rules that people found valid (Mirkin et al. 2009, Table 2).
+VALID_IF_CORRECT = 15 / 21
+
+#: A pair entails both ways if its lower score is at least this share of its higher one.
+_MUTUAL = 0.8
+#: The nearness of two words whose fairly usual senses have one parent.
+_SISTERS = 0.3
+_SIDES_AT_A_TIME = 250
+
+
+@dataclass
+class _Pair:
+    """What the sources hold on one pair of terms. `noticed` are the rules of thesauri and of counts."""
+
+    asserted: list[Rule] = field(default_factory=list)
+    chained: list[Rule] = field(default_factory=list)
+    noticed: list[Rule] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Fusion:
+    """Makes fused rules.
+
+    Attributes:
+        depth: The most steps in a chain.
+        neighbours: How far down each entry of a thesaurus candidates are taken.
+        min_score: The least score of a rule that no source asserts.
+        min_prior: The least prior of any rule that inference may apply.
+        skipped: Counts what is left out, by reason.
+    """
+
+    model: PairModel
+    depth: int
+    neighbours: int
+    min_score: float
+    min_prior: float
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def rules(self, sides: Sequence[str]) -> Iterator[tuple[int, list[Rule]]]:
+        """The rules for these right sides, in batches, each with the number of sides that it covers."""
+        for start in range(0, len(sides), _SIDES_AT_A_TIME):
+            batch = sides[start : start + _SIDES_AT_A_TIME]
+            pairs = self._gather(batch)
+            self.model.read(word for lhs, rhs, _ in pairs for word in (lhs, rhs))
+            yield len(batch), [rule for key in sorted(pairs) for rule in self._fuse(*key[:2], pairs[key])]
+
+    def _gather(self, sides: Sequence[str]) -> dict[tuple[str, str, str], _Pair]:
+        evidence = self.model.evidence
+        pairs: defaultdict[tuple[str, str, str], _Pair] = defaultdict(_Pair)
+        found = evidence.rules(["asserted", "counted", "similar"], "rhs", sides)
+        for rule in found["asserted"]:
+            pairs[rule.lhs, rule.rhs, rule.lang].asserted.append(rule)
+        for rule in [r for r in found["similar"] if (r.rank or 0) <= self.neighbours] + found["counted"]:
+            pairs[rule.lhs, rule.rhs, rule.lang].noticed.append(rule)
+        chains = explore(
+            evidence.upward_steps, "rhs", evidence.terms(sides), self.depth, self._worth_extending
+        )
+        for rule in as_rules(
+            chain for chain in chains if len(chain.steps) > 1 and chain.prior >= self.min_prior
+        ):
+            pairs[rule.lhs, rule.rhs, rule.lang].chained.append(rule)
+        return pairs
+
+    def _worth_extending(self, chain: Chain) -> bool:
+        if len(chain.steps) == 1:
+            return True
+        # Every word of a sense has that sense's rules, so a further synonym leads nowhere new.
+        idle = any(step.senses and step.rule.relation == "syn" for step in chain.steps)
+        return not idle and RELATIONS[chain.relation].substitutable and chain.strength >= self.min_prior
+
+    def _fuse(self, lhs: str, rhs: str, pair: _Pair) -> Iterator[Rule]:
+        found = self.model.features(lhs, rhs)
+        stated = (r.prior for r in pair.asserted + pair.chained if "upward" in r.contexts and _stated(r))
+        score = self.model.rate(found, max(stated, default=0.0))
+        direct = any("upward" in rule.contexts for rule in pair.asserted)
+        chained = pair.chained if direct or score >= self.min_score else []
+        rules = [_joined(alike) for alike in _alike(pair.asserted, chained)]
+        if pair.noticed:
+            rules = self._with_noticed(rules, pair.noticed, found, score)
+        if not rules:
+            self.skipped["a pair with a score below --min-score"] += 1
+        for rule in rules:
+            if rule.relation == "cohypo" or (rule.contexts and rule.prior >= self.min_prior):
+                yield replace(rule, score=score, weight=UNRATED)
+            else:
+                self.skipped["a prior below --min-prior" if rule.contexts else "holds in no context"] += 1
+
+    def _with_noticed(
+        self, rules: list[Rule], noticed: Sequence[Rule], found: Features, score: float
+    ) -> list[Rule]:
+        """Let thesauri and counts back the rules that a pair has. If none holds upward, they may give one."""
+        names = {rule.resource for rule in noticed}
+        prior = rounded(score * VALID_IF_CORRECT)
+        if upward := [rule for rule in rules if "upward" in rule.contexts]:
+            best = max(upward, key=lambda rule: rule.prior)
+            backed = replace(
+                best, prior=max(best.prior, prior), sources=tuple(sorted({*best.sources, *names}))
+            )
+            return [backed if rule is best else rule for rule in rules]
+        # A source that calls the two opposites or sisters knows better than their likeness.
+        if any(rule.relation in ("antonym", "cohypo") for rule in rules):
+            return rules
+        converse = self.model.rate(found.reversed())
+        relation = type_of(found, score, converse, self.min_score)
+        if relation is None or (rules and relation in ("hyper", "cohypo")):
+            return rules
+        prior = {"hyper": rounded(converse * VALID_IF_CORRECT), "cohypo": RELIABILITY["cohypo"]}.get(
+            relation, prior
+        )
+        first = min(noticed, key=lambda rule: (rule.rank or 0, rule.resource, rule.pos))
+        contexts = RELATIONS[relation].contexts
+        made = Rule(first.lhs, first.rhs, relation, first.pos, first.lang, contexts, prior)
+        return [
+            *rules,
+            replace(made, sources=tuple(sorted(names)), offensive=any(r.offensive for r in noticed)),
+        ]
+
+
+def type_of(found: Features, score: float, converse: float, min_score: float) -> str | None:
+    """What a word is to its distributional neighbour, given the scores both ways. None if it is nothing."""
+    sisters = found.shared["sisters"] >= _SISTERS
+    if max(score, converse) < (max(0.5, min_score) if sisters else min_score):
+        return "cohypo" if sisters else None
+    if min(score, converse) >= max(0.5, min_score, _MUTUAL * max(score, converse)):
+        return "syn"
+    if score < max(min_score, _MUTUAL * converse):
+        return "hyper" if converse >= max(0.5, min_score) else None
+    if any(found.forward.get(name) for name in ("a kind", "opens gloss", "ends with", "seen as a kind")):
+        return "hypo"
+    return "topical" if found.forward.get("in gloss") else "untyped"
+
+
+def _stated(rule: Rule) -> bool:
+    return not rule.senses
+
+
+def _alike(asserted: Iterable[Rule], chained: Iterable[Rule]) -> list[list[Rule]]:
+    """A pair's rules in groups that say the same, each led by its most specific. A chain joins a direct rule."""
+
+    def order(rule: Rule) -> tuple[bool, bool, bool, float, str, str, str]:
+        vague = rule.relation == "untyped", not rule.senses, not rule.pos
+        return *vague, -rule.prior, rule.relation, rule.pos, rule.resource
+
+    groups: list[list[Rule]] = []
+    for loose, rules in (False, asserted), (True, chained):
+        for rule in sorted(rules, key=order):
+            for group in groups:
+                head = group[0]
+                covered = (loose or rule.relation == "untyped") and set(rule.contexts) <= set(head.contexts)
+                if (rule.relation == head.relation or covered) and rule.pos in ("", head.pos or rule.pos):
+                    group.append(rule)
+                    break
+            else:
+                groups.append([rule])
+    return groups
+
+
+def _joined(alike: Sequence[Rule]) -> Rule:
+    """One rule that fails only if each independent source is wrong. Rules that share a source count once."""
+    doubt, counted = 1.0, set[str]()
+    for rule in sorted(alike, key=lambda rule: -rule.prior):
+        if counted.isdisjoint(names := rule.resource.split("+")):
+            doubt *= 1 - rule.prior
+            counted.update(names)
+    same = [rule for rule in alike if rule.relation == alike[0].relation]
+    return replace(
+        alike[0],
+        contexts=tuple(name for name in CONTEXTS if any(name in rule.contexts for rule in same)),
+        prior=rounded(1 - doubt),
+        senses=tuple(sorted({p for r in alike if r.resource == alike[0].resource for p in r.senses})),
+        offensive=any(rule.offensive for rule in alike),
+        usage=tuple(sorted({label for rule in alike for label in rule.usage})),
+        sources=tuple(sorted({name for rule in alike for name in rule.resource.split("+")})),
+    )
