@@ -18,6 +18,7 @@ from ..progress import Progress
 from ..text import embeddings as vectors
 from ..text.files import StrPath
 from ..text.tables import read_table
+from .loading import with_glosses
 
 MAX_DEPTH = 6
 
@@ -120,8 +121,6 @@ def build(
     def rules() -> Iterator[Rule]:
         with env.progress.task("Fusing", len(sides), "right sides") as advance:
             for done, batch in fusion.rules(sides):
-                senses = {s for rule in batch for pair in rule.senses for s in (pair.lhs, pair.rhs)}
-                glosses.update(env.graph.glosses(senses.difference(glosses)))
                 yield from batch
                 advance(done)
 
@@ -131,4 +130,4 @@ def build(
         parameters={"embeddings": str(model.meanings is not None)},
         derived_from={one.name: one.digest for one in used},
     )
-    return Source(rules(), provenance, glosses, fusion.skipped)
+    return Source(with_glosses(env.graph, rules(), glosses), provenance, glosses, fusion.skipped)

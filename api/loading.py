@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from ..errors import InputError
 from ..kg import writer
+from ..kg.graph import RuleGraph
 from ..kg.resource import Resource
-from ..kg.rule import normal_lang, normal_term
+from ..kg.rule import Rule, normal_lang, normal_term
 from ..loaders.base import LoadEnv
 from ..storage import check_name
 from ..text.files import plain_suffix, read_lines
@@ -47,7 +48,7 @@ def run_source(
         path = arguments.get("path")
         name = _stem(path) if entry.named_after_file and isinstance(path, Path) else source
         name += f"-{lang}" if lang and lang != "en" and name == source else ""
-        _refuse_to_replace_another_kind(workspace, name, method)
+        refuse_to_replace_another_kind(workspace, name, method)
     plan = Resource(
         name=check_name("resource", name),
         method=method,
@@ -62,6 +63,15 @@ def run_source(
     return writer.put(workspace.graph_folder, replace(made, provenance=provenance), plan, workspace.progress)
 
 
+def with_glosses(graph: RuleGraph, rules: Iterable[Rule], glosses: dict[str, str]) -> Iterator[Rule]:
+    """Pass derived rules through, then fill `glosses` for their senses, so that they outlast their sources."""
+    senses: set[str] = set()
+    for rule in rules:
+        senses.update(sense for pair in rule.senses for sense in (pair.lhs, pair.rhs))
+        yield rule
+    glosses.update(graph.glosses(sorted(senses)))
+
+
 def _right_sides(words: Path | Iterable[str]) -> frozenset[str]:
     if isinstance(words, Path):
         words = (line for _, line in read_lines(words))
@@ -73,7 +83,7 @@ def _stem(path: Path) -> str:
     return re.sub(r"[^\w.-]+", "-", stem)[:64].strip(".-") or "rules"
 
 
-def _refuse_to_replace_another_kind(workspace: "Workspace", name: str, method: str) -> None:
+def refuse_to_replace_another_kind(workspace: "Workspace", name: str, method: str) -> None:
     for resource in workspace.resources():
         if resource.name == name and resource.method != method:
             raise InputError(

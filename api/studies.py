@@ -20,9 +20,11 @@ from ..evaluation.sample import Sample
 from ..evaluation.sampling import rule_items
 from ..evaluation.study import Role, Study
 from ..evaluation.tasks import APPLICATIONS, GENERALITY, Task, task_named
+from ..kg.resource import Resource
 from ..kg.selection import Selection
 from ..storage import check_name, writer_lock
 from ..text.files import StrPath
+from .learning import learn_priors
 from .study_sampling import SampleOptions, design_of
 
 if TYPE_CHECKING:
@@ -242,11 +244,15 @@ class Studies:
         *,
         threshold: float = 0.0,
         positive: Collection[str] = (),
+        score: bool = False,
         lang: str | None = None,
         columns: Sequence[str] | None = None,
         encoding: str | None = None,
     ) -> _List[pairs.PairResult]:
-        """Measure each selection, by default each resource, on a file of labelled word pairs."""
+        """Measure each selection, by default each resource, on a file of labelled word pairs.
+
+        `score` adds a row for `Workspace.score` on them all. With no threshold, its yes is a score of a half.
+        """
         graph, progress = self._workspace.graph, self._workspace.progress
         labelled = pairs.read_pairs(path, columns, encoding, positive)
         chosen = [resources] if isinstance(resources, str | Selection) else [*resources]
@@ -256,12 +262,28 @@ class Studies:
         for selection in selections:
             if restrictions := graph.resource(selection.resource).restrictions:
                 progress.note(f"{selection} was loaded in part ({restrictions}), which may lower its recall.")
-        return [
-            pairs.evaluate_pairs(
-                str(one), labelled, pairs.best_rule_scorer(graph, one, lang, progress), threshold
-            )
-            for one in selections
+
+        def fused(words: Sequence[pairs.WordPair]) -> _List[float]:
+            return [pair.score for pair in self._workspace.score(words, resource=chosen, lang=lang)]
+
+        rows = [
+            (str(one), pairs.best_rule_scorer(graph, one, lang, progress), threshold) for one in selections
         ]
+        rows += [("(score)", fused, threshold or 0.5)] if score else []
+        return [pairs.evaluate_pairs(name, labelled, scorer, least) for name, scorer, least in rows]
+
+    def learn(
+        self,
+        study: str,
+        *,
+        name: str | None = None,
+        resources: str | Iterable[str] = (),
+        labels: str = "auto",
+        judged_only: bool = False,
+        min_trust: float = MIN_TRUST,
+    ) -> Resource:
+        """Make a resource of the rules of a study's rows, with priors updated from its judgments."""
+        return learn_priors(self._workspace, self.get(study), name, resources, labels, judged_only, min_trust)
 
     def _file(self, name: str) -> Study:
         return Study(self._folder / f"{check_name('study', name)}.sqlite")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self, Unpack
 from ..errors import InputError
 from ..kg.embedded import CurrentStore
 from ..kg.graph import RuleGraph, Selections, Words
-from ..kg.resource import Resource
+from ..kg.resource import Resource, Source
 from ..kg.store import Store
 from ..progress import SILENT, Progress
 
@@ -197,6 +197,13 @@ class Workspace(RuleGraph):
 
         self._require_local("build")
         return self._changed(run_source(self, "build", method, options, name, lang, top_k, only_rhs))
+
+    def store(self, source: Source, plan: Resource) -> Resource:
+        """Keep rules that were made elsewhere as the resource that `plan` names."""
+        from ..kg import writer
+
+        self._require_local(plan.method)
+        return self._changed(writer.put(self.graph_folder, source, plan, self.progress))
 
     def score(
         self,

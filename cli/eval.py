@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from . import eval_learn, eval_people, eval_report
 from . import eval_options as options
-from . import eval_people, eval_report
 from .common import EncodingOption, Format, FormatOption, emit, emit_json, note, printable, workspace
 from .eval_options import StudyName
 from .eval_report import HtmlOption, ReportFormat, ReportFormatOption, show_report
@@ -115,6 +115,7 @@ def judge(
 
 
 app.command()(eval_report.report)
+app.command()(eval_learn.learn)
 for _name, _function in eval_people.COMMANDS.items():
     app.command(_name)(_function)
 
@@ -130,6 +131,9 @@ def pairs(
     positive: Annotated[
         list[str] | None, typer.Option(help="A label that means yes, where labels are names. Repeat it.")
     ] = None,
+    score: Annotated[
+        bool, typer.Option("--score", help="Add a row for lexent score on all the resources together.")
+    ] = False,
     lang: Annotated[str | None, typer.Option(help="The pairs' language.")] = None,
     columns: options.Columns = None,
     encoding: EncodingOption = None,
@@ -141,6 +145,7 @@ def pairs(
         resources or (),
         threshold=threshold,
         positive=positive or (),
+        score=score,
         lang=lang,
         columns=options.column_names(columns),
         encoding=encoding,

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from itertools import islice
 from math import log, log1p, sqrt
-from os.path import commonprefix
 from typing import NamedTuple
 
 from ..text.embeddings import Vectors
@@ -14,6 +13,7 @@ Values = dict[str, float]
 _UNKNOWN = Reading()
 _NOUN_ODDS = 3
 _FAR = 8
+_ROOT = 5
 _GLOSS_OPENING = 5
 _CLOSE_NEIGHBOURS = 50
 _LOOSE = ("topical", "consequence", "participant", "derivation")
@@ -54,7 +54,7 @@ def features(left: Profile, right: Profile, meanings: Mapping[str, Meaning] | No
         "synonyms": not a.senses.keys().isdisjoint(b.senses),
         "antonyms": right.word in left.links.get("antonym", ())
         or left.word in right.links.get("antonym", ()),
-        "same root": len(commonprefix([left.word, right.word])) >= 5,
+        "same root": len(left.word) >= _ROOT and left.word[:_ROOT] == right.word[:_ROOT],
         "nearness": near,
         "sisters": near if left_steps and right_steps else 0.0,
         "depth of meeting": log1p(depth),
