@@ -30,11 +30,13 @@ class Evidence:
         hypernyms: By the classifier of paths.
         similar: By Lin's similarity.
         coordinated: By how often *and* or *or* joins the two.
+        counts: In how many contexts the noun itself was seen.
     """
 
     hypernyms: Scored
     similar: Scored
     coordinated: Scored
+    counts: Mapping[str, float]
 
 
 class _Votes:
@@ -81,6 +83,9 @@ class _Votes:
                 if links == 0 if votes is named else links <= NEAR:
                     support[synset] += vote
         synsets = sorted(support, key=support.__getitem__, reverse=True)[:_CANDIDATES]
+        # Votes are shares, which do not show how little evidence a rare noun has.
+        amounts = [log(0.01 + sum(score for _, score in voters)) for voters in (similar, coordinated)]
+        amounts.append(log(self.evidence.counts[word]))
         rows = []
         for synset in synsets:
             above = self.ancestors(synset)
@@ -89,7 +94,7 @@ class _Votes:
             ]
             row.append(sum(named.get((up, 0), 0) for up in above))
             is_name = not word.islower()
-            shape = [log1p(len(above)), is_name, is_name and synset in self.taxonomy.classes]
+            shape = [log1p(len(above)), is_name, is_name and synset in self.taxonomy.classes, *amounts]
             rows.append([*row, *(log(0.01 + vote) for vote in row), *shape])
         return synsets, rows
 

@@ -13,6 +13,7 @@ from ..text.parsing import Parser
 from .base import LoadEnv
 
 MinCount = Annotated[int, "Leave out words that were seen in fewer contexts."]
+MinFeatureCount = Annotated[int, "Leave out contexts that were seen fewer times."]
 
 
 def check_range(least: float, most: float, **options: float) -> None:

@@ -22,7 +22,7 @@ _USAGE = frozenset({"slang", "plural", "trademark", "trade name", "dialect", "co
 #: Words that stand in for any participant, and verbs that say nothing without their complement.
 _EMPTY = frozenset(
     """someone somebody something anything anyone one thing be have do make cause become get give take put go come
-    use""".split()  # noqa: SIM905
+    use undergo perform""".split()  # noqa: SIM905
 )
 _VAGUE = _EMPTY | frozenset(
     """person people act action activity state condition quality property process part kind type form way manner

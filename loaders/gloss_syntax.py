@@ -18,7 +18,7 @@ _CAUSING = {
     "end": "in",
 }
 _ABOUT = frozenset(
-    "relate pertain concern deal associate connect involve use employ specialize study devote".split()  # noqa: SIM905
+    "characterize relate pertain concern deal associate connect involve use employ specialize study devote".split()  # noqa: SIM905
 )
 #: Below these, a word names what is absent, or only alike.
 _DENYING = frozenset(
@@ -37,7 +37,8 @@ def related(parse: Parse, pos: str) -> dict[int, str]:
     Only the defining noun or verb and the clauses attached to it are read: deeper words seldom follow.
     """
     found: dict[int, str] = {}
-    nouns = genus(parse) if pos == "n" else []
+    # In `someone who sells flowers` there is no genus, but there is a head.
+    nouns = genus(parse) or parse.children(1, "attr")[:1] if pos == "n" else []
     if nouns:
         pairs = [pair for noun in nouns for pair in _of_noun(parse, noun)]
     else:

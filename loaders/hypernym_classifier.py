@@ -75,12 +75,14 @@ def _labels(names: list[str], lower: Any, upper: Any, taxonomy: Taxonomy, known:
     def above(noun: int) -> tuple[set[str], set[str]]:
         words = [
             {member.word for up in taxonomy.ancestors(sense.sense) for member in taxonomy.members[up]}
-            for sense in known.get(names[noun][1:], ())
+            for sense in known[names[noun][1:]]
         ]
-        return (words[0], set.union(*words)) if words else (set(), set())
+        return words[0], set.union(*words)
 
     def label(noun: int, other: int) -> int:
+        if names[noun][1:] not in known:
+            return -1
         usual, ever = above(noun)
-        return 1 if (word := names[other][1:]) in usual else 0 if ever and word not in ever else -1
+        return 1 if (word := names[other][1:]) in usual else -1 if word in ever else 0
 
     return np.fromiter(map(label, lower.tolist(), upper.tolist()), np.int8, len(lower))

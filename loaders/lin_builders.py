@@ -1,6 +1,7 @@
 """Lin's thesauri, made again from a corpus: one measure, on dependencies or on the words nearby."""
 
 from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 import numpy as np
@@ -13,7 +14,15 @@ from ..text.counts import stretches
 from ..text.parallel import Workers
 from ..text.stopwords import stop_words
 from .base import Jobs, LoadEnv, Model, Scheduler
-from .building import MinCount, check_corpus_language, check_english, check_range, parses_of, rebuilt
+from .building import (
+    MinCount,
+    MinFeatureCount,
+    check_corpus_language,
+    check_english,
+    check_range,
+    parses_of,
+    rebuilt,
+)
 from .triples import count_triples, dependencies
 from .vectors import Vectors, dependency_vectors, lin_blocks, lin_information, nearest, wanted_rows
 
@@ -21,32 +30,49 @@ Neighbours = Annotated[int, "The most neighbours of each word."]
 MinSimilarity = Annotated[float, "Leave out neighbours that are less similar."]
 
 
+@dataclass(frozen=True)
+class Limits:
+    """The options that both thesauri have."""
+
+    neighbours: int
+    min_count: int
+    min_feature_count: int
+    min_similarity: float
+
+    def __post_init__(self) -> None:
+        check_range(0, 1, min_similarity=self.min_similarity)
+        check_range(1, 10**9, neighbours=self.neighbours, min_count=self.min_count)
+        check_range(1, 10**9, min_feature_count=self.min_feature_count)
+
+
 def build_dep(
     corpus: Corpus,
     *,
     env: LoadEnv,
-    neighbours: Neighbours = 30,
-    min_count: MinCount = 30,
-    min_similarity: MinSimilarity = 0.02,
+    neighbours: Neighbours = 50,
+    min_count: MinCount = 20,
+    min_feature_count: MinFeatureCount = 5,
+    min_similarity: MinSimilarity = 0.04,
     model: Model = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> Source:
     """Lin's dependency thesaurus, for the nouns, verbs and adjectives of an English corpus."""
-    options = _checked(corpus, env, neighbours, min_count, min_similarity)
+    check_corpus_language(corpus, env)
     check_english(corpus.lang, "build lin-dep")
-    workers = Workers(jobs, scheduler)
+    limits, workers = (
+        Limits(neighbours, min_count, min_feature_count, min_similarity),
+        Workers(jobs, scheduler),
+    )
     parses = parses_of(corpus, env, model, workers)
     triples = count_triples(parses, dependencies, "dependencies", env, workers)
     rules = (
         rule
         for pos in "nva"
-        for rule in thesaurus(
-            dependency_vectors(triples, pos)[0], pos, corpus.lang, env, neighbours, min_count, min_similarity
-        )
+        for rule in thesaurus(dependency_vectors(triples, pos)[0], pos, corpus.lang, limits, env)
     )
     title = "Lin's dependency-based thesaurus"
-    return rebuilt(rules, title, "Lin 1998", corpus, env, model=parses.parser.key, **options)
+    return rebuilt(rules, title, "Lin 1998", corpus, env, model=parses.parser.key, **asdict(limits))
 
 
 def build_prox(
@@ -54,67 +80,54 @@ def build_prox(
     *,
     env: LoadEnv,
     window: Annotated[int, "How many content words on each side are a word's context."] = 1,
-    neighbours: Neighbours = 30,
-    min_count: MinCount = 30,
-    min_similarity: MinSimilarity = 0.02,
+    neighbours: Neighbours = 50,
+    min_count: MinCount = 60,
+    min_feature_count: MinFeatureCount = 10,
+    min_similarity: MinSimilarity = 0.04,
 ) -> Source:
     """Lin's proximity thesaurus, for a corpus in any language. It needs no parser."""
-    options = _checked(corpus, env, neighbours, min_count, min_similarity)
-    check_range(1, 20, window=window)
-    vectors = window_vectors(corpus, window, stop_words(corpus.lang, env.downloads))
-    rules = thesaurus(vectors, "", corpus.lang, env, neighbours, min_count, min_similarity)
-    return rebuilt(
-        rules, "Lin's proximity-based thesaurus", "Lin 1998", corpus, env, window=window, **options
-    )
-
-
-def _checked(
-    corpus: Corpus, env: LoadEnv, neighbours: int, min_count: int, min_similarity: float
-) -> dict[str, object]:
     check_corpus_language(corpus, env)
-    check_range(1, 10**9, neighbours=neighbours, min_count=min_count)
-    check_range(0, 1, min_similarity=min_similarity)
-    return {"neighbours": neighbours, "min_count": min_count, "min_similarity": min_similarity}
+    check_range(1, 20, window=window)
+    limits = Limits(neighbours, min_count, min_feature_count, min_similarity)
+    vectors = window_vectors(corpus, window, stop_words(corpus.lang, env.downloads))
+    rules = thesaurus(vectors, "", corpus.lang, limits, env)
+    title = "Lin's proximity-based thesaurus"
+    return rebuilt(rules, title, "Lin 1998", corpus, env, window=window, **asdict(limits))
 
 
 def window_vectors(corpus: Corpus, window: int, stops: frozenset[str]) -> Vectors:
-    """Each content word's counts of the content words on its left and on its right, within a text."""
-    words = sorted(w for w in corpus.vocabulary if w not in stops and w[0].isalpha() and not _is_letter(w))
+    """Each content word's counts of the nearest content words on either side, and of a stop word next to it.
+
+    A column is a lemma's id, for the right side, or that plus the size of the vocabulary, for the left.
+    """
+    lemmas = corpus.vocabulary
+    words = sorted(w for w in lemmas if w not in stops and w[0].isalpha() and (len(w) > 1 or not w.isascii()))
     place = {word: row for row, word in enumerate(words)}
-    row_of = np.array([place.get(lemma, -1) for lemma in corpus.vocabulary], np.int32)
-    size = len(words)
-    counts = csr_array((size, 2 * size))
-    for stretch in stretches(corpus):
-        rows = row_of[stretch.lemma_ids]
-        at = np.flatnonzero(rows >= 0)
-        rows, texts = rows[at], stretch.offsets.searchsorted(at, "right")
-        for distance in range(1, window + 1):
-            together = texts[distance:] == texts[:-distance]
-            before, after = rows[:-distance][together], rows[distance:][together]
-            cells = np.concatenate([before, after]), np.concatenate([after, before + size])
+    row_of = np.array([place.get(lemma, -1) for lemma in lemmas], np.int32)
+    is_stop = np.array([lemma in stops for lemma in lemmas])
+    counts = csr_array((len(words), 2 * len(lemmas)))
+    for ids, _, offsets in stretches(corpus):
+        text = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+        content = np.flatnonzero(row_of[ids] >= 0)
+        for step in (*range(-window, 0), *range(1, window + 1)):
+            at, other = (content[:-step], content[step:]) if step > 0 else (content[-step:], content[:step])
+            if abs(step) == 1:
+                beside = content[is_stop[ids.take(content + step, mode="clip")]]
+                at, other = np.concatenate([at, beside]), np.concatenate([other, beside + step])
+            together = text[at] == text[other]
+            cells = row_of[ids[at[together]]], ids[other[together]] + len(lemmas) * (step < 0)
             counts += csr_array((np.ones(len(cells[0])), cells), counts.shape)
-    return Vectors(words, counts, np.repeat(np.arange(2), size))
+    return Vectors(words, counts, np.repeat(np.arange(2), len(lemmas)))
 
 
-def _is_letter(word: str) -> bool:
-    return len(word) == 1 and word.isascii()
-
-
-def thesaurus(
-    vectors: Vectors,
-    pos: str,
-    lang: str,
-    env: LoadEnv,
-    neighbours: int,
-    min_count: int,
-    min_similarity: float,
-) -> Iterator[Rule]:
+def thesaurus(vectors: Vectors, pos: str, lang: str, limits: Limits, env: LoadEnv) -> Iterator[Rule]:
     """`neighbour ⇒ word` for the nearest neighbours of each frequent word."""
-    frequent = vectors.frequent(min_count)
+    frequent = vectors.frequent(limits.min_count)
     words = [vectors.words[row] for row in frequent]
     rows = wanted_rows(words, env.only_rhs)
-    found = nearest(lin_blocks(lin_information(vectors)[frequent], rows), neighbours)
+    information = lin_information(vectors.without_rare_features(limits.min_feature_count))[frequent]
+    found = nearest(lin_blocks(information, rows), limits.neighbours)
     for row, others, scores in env.progress.track(found, "Comparing words", len(rows), "words", 100):
         for other, score in zip(others.tolist(), scores.round(6).tolist(), strict=True):
-            if score >= min_similarity:
+            if score >= limits.min_similarity:
                 yield Rule(words[other], words[row], "similar", pos, lang, score=score)

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
+from ..text.lemmas import Analyzer
 from ..text.parsing import Parse
 
 _LETTERS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a"}
@@ -46,7 +48,7 @@ def tagged_terms(parse: Parse) -> list[str]:
             if first == last:
                 term = parse.forms[last] if is_name else lemma_of(parse, last)
             else:
-                ending = parse.lemmas[last] if parse.tags[last] == "NNS" else parse.forms[last]
+                ending = lemma_of(parse, last) if parse.tags[last] == "NNS" else parse.forms[last]
                 term = " ".join([*parse.forms[first:last], ending]).replace(" - ", "-")
                 term = term if is_name else term.lower()
             terms[head] = letter + term if _WORDLIKE(term) else ""
@@ -74,9 +76,15 @@ def _runs(parse: Parse) -> Iterator[tuple[int, int]]:
 
 
 def lemma_of(parse: Parse, at: int) -> str:
-    """A token's lemma in lower case. spaCy would make *species* a plural."""
-    form = parse.forms[at].lower()
-    return form if form.endswith(("species", "series")) else parse.lemmas[at].lower()
+    """A token's lemma in lower case. A plural's is a corpus's, since spaCy gives *leave* and *specie*."""
+    if parse.tags[at] == "NNS":
+        return _english().word_lemma(parse.forms[at])
+    return parse.lemmas[at].lower()
+
+
+@cache
+def _english() -> Analyzer:
+    return Analyzer("en")
 
 
 def conjuncts(parse: Parse, at: int) -> list[int]:
@@ -104,7 +112,9 @@ def objects_of(parse: Parse, at: int, *prepositions: str) -> list[int]:
 
 def genus(parse: Parse) -> list[int]:
     """The nouns that say what the subject of `This is …` is, seen through *a kind of* and *one of the*."""
-    heads = parse.children(1, "attr")[:1] if len(parse) > 2 else []
+    if len(parse) < 3 or parse.children(1, "neg"):
+        return []
+    heads = parse.children(1, "attr")[:1]
     found = [noun for head in heads for each in _listed(parse, head) for noun in _seen_through(parse, each)]
     if found or (head := _first_noun(parse)) is None:
         return found

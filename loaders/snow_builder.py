@@ -20,9 +20,10 @@ from .paths import noun_paths
 from .synsets import Member
 from .taxonomy import Taxonomy, wordnet_taxonomy
 from .triples import Triples, count_triples, dependencies
-from .vectors import dependency_vectors, highest, lin_blocks, lin_information
+from .vectors import Vectors, dependency_vectors, highest, lin_blocks, lin_information
 
 COUSINS = 20
+MIN_FEATURE_COUNT = 3
 
 
 def build(
@@ -52,7 +53,7 @@ def build(
         replace(rule, lang=corpus.lang)
         for word, synset, chance in placed[:size]
         if chance >= min_probability
-        for rule in _rules(word, synset, chance, taxonomy)
+        for rule in hyponym_rules(word, synset, chance, taxonomy)
     )
     options = {
         "size": size,
@@ -65,7 +66,8 @@ def build(
     return replace(source, glosses=taxonomy.net.glosses())
 
 
-def _rules(word: str, synset: str, chance: float, taxonomy: Taxonomy) -> Iterator[Rule]:
+def hyponym_rules(word: str, synset: str, chance: float, taxonomy: Taxonomy) -> Iterator[Rule]:
+    """From a new noun to each word of its synset. The classifier's chance is the prior."""
     left = Member(word, f"{word.replace(' ', '_')}.n.new", "n", 1, 0, 1, 0, 1, 0, 0, (), False)
     for right in taxonomy.members[synset]:
         rule = taxonomy.net.rule(left, "hypo" if word.islower() else "instance", right)
@@ -85,9 +87,12 @@ def new_hyponyms(
     known = {
         word: senses for (pos, word), senses in taxonomy.senses.items() if pos == "n" and word not in hidden
     }
-    similar = _similar(triples, known, min_count, progress)
+    vectors = dependency_vectors(triples, "n")[0]
     evidence = Evidence(
-        likely_hypernyms(paths, taxonomy, known, min_pairs), similar, _coordinated(triples, known)
+        likely_hypernyms(paths, taxonomy, known, min_pairs),
+        similar := _similar(vectors, known, min_count, progress),
+        _coordinated(triples, known),
+        dict(zip(vectors.words, vectors.counts.sum(axis=1), strict=True)),
     )
     # A known word in other capitals, or of another part of speech, is nearly always the tagger's mistake.
     spelt = {word.lower() for _, word in taxonomy.senses}
@@ -98,15 +103,14 @@ def new_hyponyms(
     )
 
 
-def _similar(triples: Triples, known: Known, min_count: int, progress: Progress) -> Scored:
+def _similar(vectors: Vectors, known: Known, min_count: int, progress: Progress) -> Scored:
     """Each frequent noun's most similar known nouns."""
-    vectors = dependency_vectors(triples, "n")[0]
     frequent = vectors.frequent(min_count)
     words = [vectors.words[row] for row in frequent]
     is_known = np.array([word in known for word in words])
-    found = {}
+    information, found = lin_information(vectors.without_rare_features(MIN_FEATURE_COUNT))[frequent], {}
     with progress.task("Comparing nouns", len(words), "nouns") as advance:
-        for rows, block in lin_blocks(lin_information(vectors)[frequent], np.arange(len(words))):
+        for rows, block in lin_blocks(information, np.arange(len(words))):
             block[np.arange(len(rows)), rows] = 0
             for row, scores in zip(rows, block * is_known, strict=True):
                 found[words[row]] = [

@@ -21,7 +21,7 @@ Extractor = Callable[[Parse], Iterable[tuple[str, str, str]]]
 _FEWEST_TO_MERGE = 2_000_000
 _ARCS = {
     "nsubj": "subj", "nsubjpass": "obj", "dobj": "obj", "dative": "to", "amod": "mod", "compound": "nn",
-    "nmod": "nn", "poss": "poss", "appos": "appos", "acomp": "comp", "oprd": "comp", "xcomp": "comp",
+    "nmod": "nn", "poss": "poss", "acomp": "comp", "oprd": "comp", "xcomp": "comp",
 }  # fmt: skip
 
 
@@ -44,7 +44,7 @@ def dependencies(parse: Parse) -> Iterator[tuple[str, str, str]]:
     """`(head, relation, dependent)` between content words, close to what Minipar gave Lin.
 
     A preposition becomes the relation, a copula links its two sides as `be`, and each conjunct has the
-    relations of the first.
+    relations of the first. An indefinite article shows that a noun names a class, so `be a` and `appos a` are apart.
     """
     terms, heads, deps = tagged_terms(parse), parse.heads, parse.deps
     for at, term in enumerate(terms):
@@ -65,10 +65,16 @@ def dependencies(parse: Parse) -> Iterator[tuple[str, str, str]]:
         elif dep in ("attr", "acomp") and parse.lemmas[head] == "be":
             subjects = parse.children(head, "nsubj")
             if subjects and terms[subjects[0]] and not parse.children(head, "neg"):
-                yield terms[subjects[0]], "be" if dep == "attr" else "mod", term
+                yield terms[subjects[0]], "be" + _article(parse, first) if dep == "attr" else "mod", term
             continue
+        elif dep == "appos":
+            relation = "appos" + _article(parse, first)
         if relation and terms[head] and head != at:
             yield terms[head], relation, term
+
+
+def _article(parse: Parse, at: int) -> str:
+    return " a" if any(parse.forms[det].lower() in ("a", "an") for det in parse.children(at, "det")) else ""
 
 
 def count_triples(parses: Parses, extract: Extractor, what: str, env: LoadEnv, workers: Workers) -> Triples:

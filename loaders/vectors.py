@@ -34,6 +34,11 @@ class Vectors:
         """The rows of the words that have been seen in at least so many contexts."""
         return np.flatnonzero(self.counts.sum(axis=1) >= min_count)
 
+    def without_rare_features(self, min_count: int) -> "Vectors":
+        """Only the features seen so often. Mutual information overrates the others, and few words share them."""
+        kept = np.flatnonzero(self.counts.sum(axis=0) >= min_count)
+        return Vectors(self.words, self.counts[:, kept], self.relations[kept])
+
 
 def dependency_vectors(triples: Triples, pos: str) -> tuple[Vectors, list[tuple[str, bool]], Places]:
     """The vectors of one part of speech, from both ends of each dependency.

@@ -31,7 +31,8 @@ _VERB = re.compile(
     r"(?:(?:is|are|was|were|can be|may be|has been)(?: \w+ly| more| most| often| sometimes| best| also| now)*"
     r"(?: (?:defined(?: in(?: \w+){1,3})?|described|known|used) as| considered(?: to be)?"
     r"| used (?:\w+ ){0,5}?to (?:describe|denote|refer to))?"
-    r"|(?:(?:can|may) )?(?:refers?(?: \w+ly)? to|denotes?)|means?|meant|describes|designates|comprises?|constitutes?|consist(?:s|ed)? of),? "
+    r"|(?:(?:can|may) )?(?:refers?(?: \w+ly)? to|denotes?)|means?|meant|describes|designates"
+    r"|comprises?|constitutes?|consist(?:s|ed)? of),? "
 )
 _SAID_OF = re.compile(
     r"(?:an?|the) (?:[\w-]+ ){0,2}(?:term|name|word|phrase|label) (?:(?:that|which) (?:is )?)?(?:\w+ly )?"
@@ -146,15 +147,15 @@ def _as_in_text(title: str, text: str, analyzer: Analyzer) -> str:
     """The title as a term, in lower case if it is a common noun. MediaWiki capitalises every title."""
     name = _QUALIFIER.sub("", title)
     lower, words = name[:1].lower() + name[1:], _WORD.findall(name)
-    if not lower.islower() or len(name) < 2 or not all(map(str.isalpha, words)):
+    if not lower.islower() or len(name) < 2 or not words or not all(map(str.isalpha, words)):
         return name
-    if re.search(rf"\b{re.escape(lower)}", text) and not re.search(rf"[\w,] {re.escape(name)}\b", text):
-        return lower
     if re.match(rf"(?:[^.]*, )?(?:[Aa]n?|[Tt]he) {re.escape(lower)}", text):
         return lower
-    if re.search(rf"[\w,] {words[0]}\b", text) or name != title:
-        return name
     first = words[0]
+    if re.search(rf"[\w,] {first}\b", text) or name != title:
+        return name
+    if re.search(rf"\b{re.escape(lower)}", text):
+        return lower
     return lower if analyzer.knows(first.lower()) and (len(words) > 1 or not analyzer.knows(first)) else name
 
 

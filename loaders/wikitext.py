@@ -92,11 +92,13 @@ def _rows(path: Path, columns: Sequence[str] | None, encoding: str | None) -> It
 
 
 def _pages(path: Path, skipped: Counter[str]) -> Iterator[Article]:
-    is_dump, text = False, ""
+    is_dump = False
     for element in xml_elements(path, ["page"], ["mediawiki"]):
-        is_dump = True
-        if element.tag != "page":
+        if element.tag == "mediawiki":
+            is_dump = True
             continue
+        if not is_dump:
+            break
         revisions = element.findall("revision")
         text = revisions[-1].findtext("text", "") if revisions else ""
         if element.findtext("ns", "0").strip() != "0":

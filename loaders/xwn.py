@@ -72,20 +72,21 @@ def gloss_rules(
         defined, arrow, definition = (form.text or "").partition("->")
         if form.get("quality", "normal").lower() not in accepted:
             skipped["a logical form of lower quality"] += 1
-        elif not arrow or not (heads := [head for head in _predicates(defined) if head.pos]):
+        elif not arrow or not (heads := [head for head in predicates(defined) if head.pos]):
             skipped["a logical form that cannot be read"] += 1
         else:
             pos = heads[0].pos
             lefts = [word for word in words if word] or [heads[0].word]
             own = _own_senses(lefts, pos, gloss.findtext("text", ""), taxonomy)
-            found = same_entity(heads[0], _predicates(definition))
+            found = same_entity(heads[0], predicates(definition))
             skipped.update(() if found else ["no word of the gloss is the same entity"])
             for right in found:
                 for word in lefts if right.word not in lefts else ():
                     yield _rule(word, pos, own.get(word), right, taxonomy)
 
 
-def _predicates(text: str) -> list[Predicate]:
+def predicates(text: str) -> list[Predicate]:
+    """The predicates in one side of a logical form."""
     return [
         Predicate(
             normal_term(word), tag, _POS.get(tag[:2], ""), [each.strip() for each in arguments.split(",")]
@@ -94,22 +95,23 @@ def _predicates(text: str) -> list[Predicate]:
     ]
 
 
-def same_entity(head: Predicate, predicates: list[Predicate]) -> list[Predicate]:
+def same_entity(head: Predicate, definition: list[Predicate]) -> list[Predicate]:
     """The content words whose first argument is the head's, or is joined to it by `or:CC(x1, x2, x3)`.
 
     In a compound, `nn(x1, x2, x3)`, only the last noun is the same entity.
     """
     by_variable: dict[str, list[Predicate]] = {}
-    for predicate in predicates:
+    for predicate in definition:
         by_variable.setdefault(predicate.arguments[0], []).append(predicate)
     variables, found = [head.arguments[0]], []
     for variable in variables:
-        for predicate in by_variable.pop(variable, ()):
+        said = by_variable.pop(variable, [])
+        for predicate in () if any(each.word == "not" for each in said) else said:
             if predicate.tag == "CC":
                 variables += predicate.arguments[1:]
             elif predicate.word == "nn" and not predicate.tag:
                 variables += predicate.arguments[-1:]
-            elif predicate.pos and predicate.word not in ("be", "not"):
+            elif predicate.pos and predicate.word != "be":
                 found.append(predicate)
     return found
 

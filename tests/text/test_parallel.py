@@ -162,3 +162,13 @@ def test_no_scheduler(monkeypatch):
 def test_a_malformed_address_is_refused_before_connecting(address):
     with pytest.raises(lexent.InputError, match="not a usable scheduler address"):
         list(map_shards(abs, [1], Workers(scheduler=address)))
+
+
+def test_wikifs_on_a_cluster_gives_the_local_rules(cluster, workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr("lexent.loaders.wikifs.SHARD_ARTICLES", 4)
+    file = tmp_path / "abstracts.tsv"
+    rows = [f"Orm {n}\tOrm {n} {'is a river' if n % 3 else 'froze'}.\n" for n in range(15)]
+    file.write_text("".join(["title\tabstract\n", *rows]))
+    local = workspace.load("wikifs", file, jobs=1)
+    remote = workspace.load("wikifs", file, name="remote", scheduler=cluster[0])
+    assert (remote.digest, remote.skipped, remote.size) == (local.digest, local.skipped, 10)
