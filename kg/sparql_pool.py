@@ -23,8 +23,9 @@ from .store import Answer
 
 Worker = subprocess.Popen[bytes]
 
-QUICK_PLACES = min(max(os.cpu_count() or 1, 2), 8)
 LONG_PLACES = 2
+#: More than there are cores, since a long query holds one until it is found out.
+QUICK_PLACES = min(os.cpu_count() or 1, 8) + LONG_PLACES
 #: So many more long queries may wait for a place. The next is refused.
 LONG_QUEUE = 16
 MEMORY_MB = 2048

@@ -1,12 +1,17 @@
 """The service as an ASGI application."""
 
+from collections.abc import Sequence
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from .. import __version__, errors
 from ..api.workspace import Workspace
@@ -18,6 +23,7 @@ from .work import Work
 
 MAX_BODY_BYTES = 4 << 20
 
+_EXPECTED = errors.LexentError, HTTPException, RequestValidationError, ValidationError
 _STATUS = {
     errors.InputError: 400,
     errors.NotFoundError: 404,
@@ -29,7 +35,7 @@ _STATUS = {
 }
 
 
-def create_app(workspace: Workspace, settings: Settings) -> FastAPI:
+def create_app(workspace: Workspace, settings: Settings) -> ASGIApp:
     """The SPARQL endpoint, the JSON API and the pages of a workspace, behind the checks that `settings` ask for."""
     work = Work(workspace, settings.timeout)
     app = FastAPI(
@@ -56,14 +62,36 @@ def create_app(workspace: Workspace, settings: Settings) -> FastAPI:
             return JSONResponse({"status": "unavailable"}, 503)
         return JSONResponse({"status": "ok"})
 
-    for kind in errors.LexentError, HTTPException, RequestValidationError:
+    for kind in _EXPECTED:
         app.add_exception_handler(kind, _problem)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY_BYTES)
+    service: ASGIApp = RequestBodyLimitMiddleware(_with_shortcuts(app, work), MAX_BODY_BYTES)
     if settings.origins:
         origins = [origin.lower() for origin in settings.origins]
-        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"])
-    app.add_middleware(Guard, settings=settings)
-    return app
+        service = CORSMiddleware(service, origins, allow_methods=["*"], allow_headers=["*"])
+    return Guard(service, settings)
+
+
+def _with_shortcuts(app: FastAPI, work: Work) -> ASGIApp:
+    """`app`, but for lookups, which go straight to their handlers. FastAPI's way there costs more than they do."""
+    handlers = {
+        ("GET", "/api/rules"): rules.respond,
+        ("GET", "/sparql"): sparql.respond,
+        ("POST", "/sparql"): sparql.respond,
+    }
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        answer: ASGIApp = app
+        if scope["type"] == "http" and (handler := handlers.get((scope["method"], scope["path"]))):
+            request = Request(scope, receive)
+            try:
+                answer = await handler(work, request)
+            except _EXPECTED as error:
+                answer = await _problem(request, error)
+            except ClientDisconnect:
+                return
+        await answer(scope, receive, send)
+
+    return dispatch
 
 
 async def _problem(request: Request, error: Exception) -> Response:
@@ -71,11 +99,8 @@ async def _problem(request: Request, error: Exception) -> Response:
     headers = {"Retry-After": "1"} if isinstance(error, errors.BusyError) else {}
     if isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, dict(error.headers or {})
-    elif isinstance(error, RequestValidationError):
-        faults = (
-            f"{'.'.join(map(str, one['loc'][1:])) or 'body'}: {one['msg']}." for one in error.errors()[:5]
-        )
-        status, detail = 400, " ".join(faults)
+    elif isinstance(error, RequestValidationError | ValidationError):
+        status, detail = 400, " ".join(_fault(one["loc"], one["msg"]) for one in error.errors()[:5])
     else:
         status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
         detail = str(error)
@@ -83,3 +108,8 @@ async def _problem(request: Request, error: Exception) -> Response:
     if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": detail}, status, headers)
     return PlainTextResponse(f"{detail}\n", status, headers)
+
+
+def _fault(place: Sequence[object], message: str) -> str:
+    names = [str(name) for name in place if name not in ("query", "body")]
+    return f"{'.'.join(names) or 'The body'}: {message}."

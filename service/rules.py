@@ -1,6 +1,6 @@
 """The JSON API for rules, chains and resources."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
 from msgspec.structs import asdict
@@ -27,6 +27,9 @@ class RulesQuery(Paged, Filtered):
         """Whether the answer takes a bounded few queries to the store."""
         depths = [self.depth, *(Selection.parse(one).depth for one in self.resource)]
         return 0 < len(self.rhs + self.lhs) <= _TERMS_OF_A_LOOKUP and all(d in (None, 1) for d in depths)
+
+
+_REPEATABLE = {name for name, field in RulesQuery.model_fields.items() if field.annotation == list[str]}
 
 
 class ExplainQuery(Filtered):
@@ -91,25 +94,40 @@ class Resource(BaseModel, extra="allow"):
     relations: dict[str, int] = Field(description="The number of rules of each relation.")
 
 
+async def respond(work: Work, request: Request) -> Response:
+    """Answer `/api/rules` as its route does."""
+    given: dict[str, Any] = {}
+    for name, value in request.query_params.multi_items():
+        if name in _REPEATABLE:
+            given.setdefault(name, []).append(value)
+        else:
+            given[name] = value
+    return await _rules(work, request, RulesQuery.model_validate(given))
+
+
+async def _rules(work: Work, request: Request, asked: RulesQuery) -> Response:
+    filters = asked.filters()
+
+    def find(graph: RuleGraph) -> dict[str, object]:
+        found = graph.iter_rules(asked.rhs or None, asked.lhs or None, **filters)
+        best, total = best_rules(found, asked.offset + asked.limit)
+        page = asked.page(request, [rule.as_dict() for rule in best[asked.offset :]], total)
+        if asked.hint and not total:
+            page["hint"] = why_no_rules(graph, asked.rhs, asked.lhs, **filters)
+        return page
+
+    if asked.is_lookup and not asked.hint:
+        return await work.lookups.json(lambda: find(work.workspace))
+    return await work.searches.json(lambda: find(work.hurried()))
+
+
 def routes(work: Work) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["Rules"])
 
     @router.get("/rules", response_model=Rules, summary="List rules")
     async def rules(request: Request, asked: Annotated[RulesQuery, Query()]) -> Response:
         """Rules by falling weight, as `lexent rules` gives them. A parameter that takes a list may be repeated."""
-        filters = asked.filters()
-
-        def find(graph: RuleGraph) -> dict[str, object]:
-            found = graph.iter_rules(asked.rhs or None, asked.lhs or None, **filters)
-            best, total = best_rules(found, asked.offset + asked.limit)
-            page = asked.page(request, [rule.as_dict() for rule in best[asked.offset :]], total)
-            if asked.hint and not total:
-                page["hint"] = why_no_rules(graph, asked.rhs, asked.lhs, **filters)
-            return page
-
-        if asked.is_lookup and not asked.hint:
-            return await work.lookups.json(lambda: find(work.workspace))
-        return await work.searches.json(lambda: find(work.hurried()))
+        return await _rules(work, request, asked)
 
     @router.get("/explain", response_model=list[Chain], summary="Explain an entailment")
     async def explain(asked: Annotated[ExplainQuery, Query()]) -> Response:

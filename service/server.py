@@ -46,6 +46,7 @@ def serve(workspace: Workspace, settings: Settings, ready: Callable[[str], None]
             access_log=log,
             server_header=False,
             ws="none",
+            lifespan="off",
             timeout_graceful_shutdown=_GRACE_SECONDS,
             h11_max_incomplete_event_size=_MAX_HEAD_BYTES,
         )

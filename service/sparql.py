@@ -1,5 +1,6 @@
 """The query operation of the SPARQL 1.1 Protocol, and the endpoint's service description."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from urllib.parse import parse_qs
@@ -57,24 +58,28 @@ def routes(work: Work) -> APIRouter:
     @router.get("/sparql", openapi_extra=_DOCUMENTED, response_class=Response, summary="Run a SPARQL query")
     async def sparql(request: Request) -> Response:
         """The SPARQL 1.1 Protocol, by GET or by either form of POST. `Accept` chooses the result's format."""
-        given, accept = await _parameters(request), ",".join(request.headers.getlist("accept"))
-        tables, graphs = _negotiated(accept)
-        if request.method != "POST" and not given:
-            if accept.startswith("text/html"):
-                return RedirectResponse("console", 303, {"Vary": "Accept"})
-            return await work.lookups.run(lambda: _description(work, str(request.url), graphs))
-        query, timeout = _query(given), _timeout(given, work.timeout)
-        if not (tables or graphs):
-            raise _unacceptable(_TABLES | _GRAPHS)
-        types = _TABLES[tables or SPARQL_JSON], _GRAPHS[graphs or _TURTLE]
-        answer = await work.queries.run(
-            lambda: sparql_results.answer(work.workspace.reader().store, query, timeout, *types)
-        )
-        if answer.media_type in _TABLES:
-            return _response(answer.body, tables, _TABLES)
-        return _response(answer.body, graphs, _GRAPHS)
+        return await respond(work, request)
 
     return router
+
+
+async def respond(work: Work, request: Request) -> Response:
+    given, accept = await _parameters(request), ",".join(request.headers.getlist("accept"))
+    tables, graphs = _negotiated(accept)
+    if request.method != "POST" and not given:
+        if accept.startswith("text/html"):
+            return RedirectResponse("console", 303, {"Vary": "Accept"})
+        return await work.lookups.run(lambda: _description(work, str(request.url), graphs))
+    query, timeout = _query(given), _timeout(given, work.timeout)
+    if not (tables or graphs):
+        raise _unacceptable(_TABLES | _GRAPHS)
+    types = _TABLES[tables or SPARQL_JSON], _GRAPHS[graphs or _TURTLE]
+    answer = await work.queries.run(
+        lambda: sparql_results.answer(work.workspace.reader().store, query, timeout, *types)
+    )
+    if answer.media_type in _TABLES:
+        return _response(answer.body, tables, _TABLES)
+    return _response(answer.body, graphs, _GRAPHS)
 
 
 async def _parameters(request: Request) -> dict[str, list[str]]:
@@ -121,6 +126,7 @@ def _timeout(given: Mapping[str, list[str]], limit: float) -> float:
 @lru_cache(64)
 def _negotiated(accept: str) -> tuple[str, str]:
     """The best type for a table and for a graph. One is empty if the client accepts none."""
+    accept = re.sub(r";\s*charset=[^;,]*", "", accept.lower())
     try:
         # mimeparse breaks a tie in favour of the last.
         tables, graphs = (

@@ -1,11 +1,16 @@
 """Running a request's work off the event loop, in lanes, so that slow work never queues ahead of a lookup."""
 
+import asyncio
+import threading
 import time
+import weakref
 from collections.abc import Callable
-from typing import TypeVar
+from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
+from typing import Any, TypeVar
 
 import msgspec
-from anyio import CapacityLimiter, to_thread
 from starlette.responses import Response
 
 from ..api.workspace import Workspace
@@ -15,21 +20,57 @@ from ..kg.store import Answer, Cell, Store
 
 T = TypeVar("T")
 
+_Jobs = SimpleQueue[tuple[Callable[[], Any], asyncio.Future[Any]] | None]
+
+
+def _work_through(jobs: _Jobs) -> None:
+    while job := jobs.get():
+        _settle(*job)
+        # An error's traceback would keep an old snapshot on the disk until the next job.
+        del job
+    jobs.put(None)
+
+
+def _settle(work: Callable[[], T], outcome: asyncio.Future[T]) -> None:
+    deliver: Callable[[], None]
+    try:
+        deliver = partial(outcome.set_result, work())
+    except BaseException as error:
+        # A panic in a library written in Rust is no Exception, and a future refuses StopIteration.
+        plain = isinstance(error, Exception) and not isinstance(error, StopIteration)
+        deliver = partial(outcome.set_exception, error if plain else RuntimeError(repr(error)))
+    # The loop is closed if the service has stopped.
+    with suppress(RuntimeError):
+        outcome.get_loop().call_soon_threadsafe(lambda: outcome.done() or deliver())
+
 
 class Lane:
-    """So many threads, and so many requests that may wait for one."""
+    """So many threads, and so many requests that may wait for one.
+
+    AnyIO's threads cost as much as a lookup, and those of `concurrent.futures` would hold up Ctrl-C.
+    """
 
     def __init__(self, threads: int, queue: int) -> None:
-        self._limiter, self._room = CapacityLimiter(threads), threads + queue
+        self._most_threads, self._most_requests = threads, threads + queue
+        self._threads = self._requests = 0
+        self._jobs: _Jobs = SimpleQueue()
+        weakref.finalize(self, self._jobs.put, None)
 
     async def run(self, work: Callable[[], T]) -> T:
-        if not self._room:
+        if self._requests == self._most_requests:
             raise BusyError("Too many requests of this kind are waiting. Try again later.")
-        self._room -= 1
+        self._requests += 1
         try:
-            return await to_thread.run_sync(work, abandon_on_cancel=True, limiter=self._limiter)
+            if self._threads < min(self._requests, self._most_threads):
+                threading.Thread(target=_work_through, args=[self._jobs], daemon=True).start()
+                self._threads += 1
+            outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
+            self._jobs.put((work, outcome))
+            return await outcome
+        except asyncio.CancelledError:
+            raise BusyError("The service is stopping.") from None
         finally:
-            self._room += 1
+            self._requests -= 1
 
     async def json(self, work: Callable[[], object]) -> Response:
         """The work's result as JSON. FastAPI's own encoder would take longer than a lookup."""
