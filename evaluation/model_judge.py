@@ -12,9 +12,10 @@ from ..text.batches import batches
 from .deberta import shorten
 from .judging import Pair
 
+# Chosen on public labelled data by benchmarks/judge_agreement.py.
 DEFAULT_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 DEFAULT_TEMPLATE = "This text mentions {}."
-DEFAULT_THRESHOLD = 0.5
+DEFAULT_THRESHOLD = 0.8
 
 MAX_TOKENS = 512
 _BATCH_TOKENS = 1536
