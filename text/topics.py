@@ -56,7 +56,7 @@ def _usual_case(text: str, analyzer: Analyzer, styled: bool) -> str:
     is_title = len(tokens) > 1 and not any(word[0].islower() for word in content)
     for token in reversed(tokens if is_title else tokens[:1]):
         word, lower = token.text, token.text.lower()
-        if word.isupper() and len(word) > 1 and not shouted:
+        if word == lower or (word.isupper() and len(word) > 1 and not shouted):
             continue
         if word.isupper() or word[1:] == lower[1:]:
             names = [name for name in (word.capitalize(), word) if analyzer.knows(name)]

@@ -165,6 +165,7 @@ def test_hypotheses_from_lines(tmp_path):
     content = "\ufeff# mine\nwater  pollution\r\n\nTurkey earthquake\nWater pollution\nAIDS in Paris\n"
     assert topics(tmp_path, content) == ["water pollution", "Turkey earthquake", "AIDS in Paris"]
     assert topics(tmp_path, "Lake pollution\nParis riots") == ["lake pollution", "Paris riots"]
+    assert topics(tmp_path, "airport security\nparis riots") == ["airport security", "paris riots"]
 
 
 def test_hypotheses_from_trec_topics(tmp_path):
