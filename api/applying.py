@@ -107,10 +107,14 @@ class Contexts:
         self.vectors: dict[str | None, KeptVectors] = {}
         self._held: dict[tuple[str, str | None], Context] = {}
 
+    def release(self) -> None:
+        """Let go of the graph, and keep the models."""
+        self._held.clear()
+
     def get(self, lang: str, model: str | None = None) -> Context:
         """The context for a language, with the models that are installed. It notes what it must do without."""
         workspace, held = self._workspace, self._held.get((lang, model))
-        if held and held.rules.reader is workspace.reader():
+        if held and held.rules.reader.store is workspace.reader().store:
             return held
         analyzer = workspace.analyzer(lang)
         english = analyzer.base_lang == "en"

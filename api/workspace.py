@@ -96,6 +96,8 @@ class Workspace(RuleGraph):
         """Let go of the files and processes that are open. They are opened again on demand."""
         self._embedded.release()
         self._source.release()
+        if "contexts" in vars(self):
+            self.contexts.release()
 
     @property
     def graph(self) -> RuleGraph:

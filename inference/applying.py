@@ -1,8 +1,10 @@
 """Applying rules to sentences: the terms that each entails, and those that its context blocks."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain as chained
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 import msgspec
 
@@ -10,8 +12,9 @@ from ..kg.chains import Chain, as_rules
 from ..kg.rule import MAX_TERM_LENGTH, Rule
 from ..kg.search import Search
 from ..ontology.relations import PARTS_OF_SPEECH
+from ..text.embeddings import Encoded
 from .alignment_words import Sentence
-from .applying_rules import HeldRules, Route, Routes, Start, usable_relations
+from .applying_rules import CHAINING, HeldRules, Route, Routes, Start
 from .applying_words import Mention, candidates, mentions
 from .context import Context, Occurrence, Target
 from .polarity import Polarity
@@ -21,6 +24,7 @@ DEPTH = 8
 _SENTENCES_AT_A_TIME = 250
 #: Chains are followed from the senses that are at least this likely.
 _PLAUSIBLE = 0.15
+_FAINT = 0.03
 _WEAKEST_CHAIN = 0.1
 
 
@@ -55,22 +59,23 @@ class Application(msgspec.Struct, frozen=True, gc=False):
 
     def as_dict(self) -> dict[str, object]:
         """The application as plain values, as JSON output shows it."""
-        rule, pair = self.rule, self.chain.steps[0].senses
+        (first, pair), terms = self.chain.steps[0], self.chain.terms
+        direct = len(terms) == 2
         return {
             "sentence": self.sentence,
             "term": self.term,
             "span": self.span,
             "start": self.start,
             "end": self.end,
-            "rule": str(rule),
-            "lhs": rule.lhs,
-            "rhs": rule.rhs,
-            "relation": rule.relation,
-            "via": list(rule.via),
+            "rule": f"{first.lhs} ⇒ {self.term}",
+            "lhs": first.lhs,
+            "rhs": self.term,
+            "relation": self.chain.relation,
+            "via": list(first.via) if direct else terms[1:-1],
             "sense": pair.lhs if pair else None,
-            "resource": rule.resource,
+            "resource": "+".join(sorted({step.rule.resource for step in self.chain.steps})),
             "polarity": self.polarity.value,
-            "prior": rule.prior,
+            "prior": first.prior if direct else self.chain.prior,
             "likelihood": self.likelihood,
             "weight": self.weight,
             "blocked": self.blocked,
@@ -78,6 +83,15 @@ class Application(msgspec.Struct, frozen=True, gc=False):
 
 
 _Groups = dict[tuple[str, str, bool, str], list[Route]]
+
+
+class _Sense(NamedTuple):
+    """A sense that a mention may have. No `name` stands for the rules that name none."""
+
+    term: str
+    name: str | None
+    faint: bool
+    plausible: bool
 
 
 class Applier:
@@ -101,33 +115,38 @@ class Applier:
         offensive: bool = False,
     ) -> None:
         self._context, self._floor, self._blocked, self._offensive = context, floor, blocked, offensive
-        self._search = search or context.rules.search
-        self._rules = HeldRules(search, usable_relations(search) - {"hyper"}) if search else context.rules
-        self._kinds = HeldRules(self._search, {"hyper"})
-        self._routes = Routes(self._rules, self._kinds, depth, _WEAKEST_CHAIN)
+        self._rules = HeldRules(search) if search else context.rules
+        self._routes = Routes(self._rules, depth, _WEAKEST_CHAIN)
         self._targets: Mapping[str, Target] | None = context.targets(hypothesis) if hypothesis else None
         self._terms: set[str] = set()
+        self._grouped: dict[object, _Groups] = {}
 
     def apply(self, sentences: Iterable[str]) -> Iterator[list[Application]]:
         """Each sentence's applications: the entailed terms by falling weight, and then the blocked ones."""
         stream, done = iter(sentences), 0
-        while texts := [*islice(stream, _SENTENCES_AT_A_TIME)]:
-            for text, occurrences in zip(texts, self._occurrences(texts), strict=True):
-                done += 1
-                found = [one for at in occurrences for one in self._applications(done, text, *at)]
-                yield sorted(found, key=lambda one: (bool(one.blocked), -one.weight, one.term, one.start))
-
-    def _occurrences(self, texts: Sequence[str]) -> list[list[tuple[Occurrence, _Groups]]]:
-        context = self._context
-        # The model works without the GIL, so it has a core to itself while the rules are fetched.
+        # The model works without the GIL, so it reads the next batch on another core meanwhile.
         with ThreadPoolExecutor(1) as pool:
-            encoding = pool.submit(context.encode, texts)
-            found = self._mentions(context.read(texts))
-            self._kinds.learn(r.term for row in found for m in row if self._goes_down(m) for r in m.readings)
-            encoded = encoding.result()
-        flat = context.occurrences([(m, text) for row, text in zip(found, encoded, strict=True) for m in row])
-        self._routes.follow(start for at in flat for start in self._starts(at))
-        grouped = [(at, self._groups(at)) for at in flat]
+            batches = iter(lambda: [*islice(stream, _SENTENCES_AT_A_TIME)], [])
+            started = ((texts, pool.submit(self._context.encode, texts)) for texts in batches)
+            for batch, _ in pairwise(chained(started, [None])):
+                assert batch is not None
+                for text, occurrences in zip(batch[0], self._occurrences(*batch), strict=True):
+                    done += 1
+                    found = [one for at in occurrences for one in self._applications(done, text, *at)]
+                    yield sorted(found, key=lambda one: (bool(one.blocked), -one.weight, one.term, one.start))
+
+    def _occurrences(
+        self, texts: Sequence[str], encoding: "Future[list[Encoded | None]]"
+    ) -> list[list[tuple[Occurrence, _Groups]]]:
+        context = self._context
+        found = self._mentions(context.read(texts))
+        encoded = zip(found, encoding.result(), strict=True)
+        flat = context.occurrences([(mention, text) for row, text in encoded for mention in row])
+        senses = [tuple(self._senses(at)) for at in flat]
+        self._routes.follow(
+            s for at, own in zip(flat, senses, strict=True) for s in self._starts(at.mention, own)
+        )
+        grouped = [(at, self._groups(at.mention, own)) for at, own in zip(flat, senses, strict=True)]
         context.prepare(phrase for _, groups in grouped for phrase in self._phrases(groups))
         stream = iter(grouped)
         return [[*islice(stream, len(row))] for row in found]
@@ -136,15 +155,13 @@ class Applier:
         found = [[*candidates(sentence)] for sentence in sentences]
         spelled = {term for row in found for _, spellings in row for group in spellings for term in group}
         new = sorted(term for term in spelled - self._terms if len(term) <= MAX_TERM_LENGTH)
-        search = self._search
-        entries = search.reader.entries([(term, lang) for term in new for lang in search.langs], search.names)
+        rules = self._rules
+        entries = rules.reader.entries([(term, lang) for term in new for lang in rules.langs], rules.names)
         terms = {term for term, _ in entries}
-        self._rules.learn(terms)
+        rules.learn(terms)
         self._context.senses.learn(terms)
         # A term that entails nothing must not hide the words that it is made of.
-        idle = {term for term in terms if not any(rule.contexts for rule in self._rules.of(term))}
-        self._kinds.learn(idle)
-        self._terms.update(term for term in terms if term not in idle or self._kinds.of(term))
+        self._terms.update(term for term in terms if any(rule.contexts for rule in rules.of(term)))
         return [
             mentions(sentence, row, self._terms.__contains__, self._context.senses)
             for sentence, row in zip(sentences, found, strict=True)
@@ -153,31 +170,42 @@ class Applier:
     def _goes_down(self, mention: Mention) -> bool:
         return self._blocked or mention.mark.polarity is Polarity.downward
 
-    def _starts(self, at: Occurrence) -> Iterator[Start]:
-        directions = ("upward", "downward") if self._blocked else (at.mention.mark.polarity.value,)
-        for term in dict.fromkeys(
-            reading.term for reading in at.mention.readings if directions != ("neither",)
-        ):
-            for sense in self._routes.direct(term, self._goes_down(at.mention)):
-                if sense is None or at.chances.get((term, sense), 0.0) >= _PLAUSIBLE:
-                    yield from (Start(term, sense, direction) for direction in directions)
+    def _senses(self, at: Occurrence) -> Iterator[_Sense]:
+        # With the fitted floor and no hypothesis, a sense this unlikely can lift no term over it.
+        faintest = _FAINT if self._floor is None and self._targets is None else 0.0
+        parts = {"", *(reading.pos for reading in at.mention.readings)}
+        for term in dict.fromkeys(reading.term for reading in at.mention.readings):
+            kinds = self._routes.senses(term, True) if self._goes_down(at.mention) else {}
+            for sense, pos in {**self._routes.senses(term, False), **kinds}.items():
+                chance = at.chances.get((term, sense)) if sense else 1.0
+                faint = chance is not None and chance < faintest
+                if self._blocked or (not faint and (not sense or pos in parts)):
+                    yield _Sense(term, sense, faint, chance is not None and chance >= _PLAUSIBLE)
 
-    def _groups(self, at: Occurrence) -> _Groups:
-        """The routes from an occurrence by their ends, whether they have senses, and what forbids them."""
-        mention, groups = at.mention, _Groups()
-        terms = dict.fromkeys(reading.term for reading in mention.readings)
+    def _starts(self, mention: Mention, senses: Sequence[_Sense]) -> list[Start]:
+        directions = [way for way in CHAINING if self._blocked or way == mention.mark.polarity]
+        return [Start(one.term, one.name, way) for one in senses if one.plausible for way in directions]
+
+    def _groups(self, mention: Mention, senses: tuple[_Sense, ...]) -> _Groups:
+        """The routes from a mention by their ends, whether they have senses, and what forbids them."""
+        key = mention.readings, mention.mark.polarity, mention.denied, senses
+        if key in self._grouped:
+            return self._grouped[key]
+        groups = self._grouped[key] = {}
+        terms = {reading.term for reading in mention.readings}
         parts = {"", *(reading.pos for reading in mention.readings)}
-        direct = (self._routes.direct(term, self._goes_down(mention)).values() for term in terms)
-        lists = [*(one for routes in direct for one in routes), *map(self._routes.chains, self._starts(at))]
-        for route in (route for routes in lists for route in routes):
+        sources = (False, True) if self._goes_down(mention) else (False,)
+        lists = [(self._routes.direct(s.term, s.name, kinds), s.faint) for s in senses for kinds in sources]
+        lists += [(self._routes.chains(start), False) for start in self._starts(mention, senses)]
+        for route, faint in ((route, faint) for routes, faint in lists for route in routes):
             if route.rhs in terms or (route.offensive and not self._offensive):
                 continue
             if self._targets is not None and route.rhs not in self._targets:
                 continue
-            chain = route.chain
-            fault = "pos" if route.pos not in parts else "" if mention.allows(chain.contexts) else "logic"
+            allowed = mention.allows(route.chain.contexts)
+            fault = "pos" if route.pos not in parts else "logic" if not allowed else "sense" if faint else ""
             if self._blocked or not fault:
-                rule, pair = chain.steps[0]
+                rule, pair = route.chain.steps[0]
                 groups.setdefault((rule.lhs, route.rhs, pair is not None, fault), []).append(route)
         return groups
 
@@ -221,9 +249,9 @@ def _reason(fault: str, route: Route, at: Occurrence, lhs: str, with_hypothesis:
     mark, chain = at.mention.mark, route.chain
     if fault == "pos":
         return f"part of speech: the rule is for the {PARTS_OF_SPEECH[route.pos]}"
-    if fault and not chain.contexts:
+    if fault == "logic" and not chain.contexts:
         return f"logical context: a {chain.relation} rule holds in none"
-    if fault:
+    if fault == "logic":
         cause = f" ({mark.reason})" if mark.reason else ""
         return f"logical context: {mark.polarity}{cause}, and the rule needs {' or '.join(chain.contexts)}"
     pair = chain.steps[0].senses

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
+from functools import cache
 from typing import NamedTuple
 
-from ..kg.chains import Chain, explore, single_steps
+from ..kg.chains import Chain, join, single_steps
 from ..kg.priors import sense_share
-from ..kg.reader import Side, Term
-from ..kg.rule import Rule
+from ..kg.rule import Rule, display_order
 from ..kg.search import Search
 from ..kg.selection import Selection
 from ..kg.slurs import is_slur
@@ -18,8 +18,8 @@ from ..ontology.relations import RELATIONS
 #: The relations whose rules make chains in a positive statement, and in a downward one.
 CHAINING = {"upward": ("syn", "hypo", "instance", "untyped"), "downward": ("syn", "hyper")}
 
-MAX_BRANCHES = 200
-"""The most senses below one sense whose own kinds are listed. `person` has ten thousand."""
+MAX_BRANCHES = 250
+"""Chains stop at the step that takes them past this many senses. `person` has ten thousand below it."""
 
 _FEW_RULES = 50_000
 
@@ -31,24 +31,21 @@ _UNCOUNTED = 0.5
 _LOOSE = 0.5
 
 
-def usable_relations(search: Search) -> set[str]:
-    """The relations worth fetching. One with no flag is, while its rules are few: a source may give them flags."""
-    sizes: Counter[str] = Counter()
-    for name in search.names:
-        sizes.update(search.reader.resources[name].relations)
-    return {name for name, kind in RELATIONS.items() if kind.contexts or sizes[name] <= _FEW_RULES}
-
-
 class HeldRules:
-    """The rules of some relations that a search takes, by left side."""
+    """The rules that a search takes, by left side, but for a relation that has no flag and very many rules."""
 
-    def __init__(self, search: Search, relations: Collection[str]) -> None:
-        self.search, self.reader, self.langs = search, search.reader, search.langs
+    def __init__(self, search: Search) -> None:
+        self.reader, self.langs, self.names = search.reader, search.langs, search.names
+        sizes: Counter[str] = Counter()
+        for name in search.names:
+            sizes.update(search.reader.resources[name].relations)
+        # While they are few they are read, since a source may have given them flags.
+        usable = (name for name, kind in RELATIONS.items() if kind.contexts or sizes[name] <= _FEW_RULES)
+        # A filter costs as much as reading a rule, so WordNet's parts are no reason for one.
+        only = Selection(relation=frozenset([*usable, "mero"]))
         self._search = copy(search)
-        only = Selection(relation=frozenset(relations))
         # `top` counts within the selection's own relations, so such a selection is not narrowed.
         self._search.selections = [one if one.top else one.narrowed(only) for one in search.selections]
-        self._relations = relations
         self._rules: dict[str, list[Rule]] = {}
 
     def learn(self, terms: Iterable[str]) -> None:
@@ -56,8 +53,7 @@ class HeldRules:
         new: dict[str, list[Rule]] = {term: [] for term in sorted(set(terms).difference(self._rules))}
         if new:
             for rule in self._search.on_side("lhs", [(term, lang) for term in new for lang in self.langs]):
-                if rule.relation in self._relations:
-                    new[rule.lhs].append(rule)
+                new[rule.lhs].append(rule)
             self._rules.update(new)
 
     def of(self, term: str) -> list[Rule]:
@@ -85,7 +81,7 @@ class Route(NamedTuple):
     @classmethod
     def of(cls, chain: Chain) -> "Route":
         first, (last, pair) = chain.steps[0].rule, chain.steps[-1]
-        salience = _STEP ** (sum(rule.steps for rule, _ in chain.steps) - 1)
+        salience = _STEP ** (len(chain.steps) + len(first.via) - 1)
         if pair:
             usual = sense_share(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses)
             common = min(1.0, math.log1p(pair.rhs_count) / math.log1p(_COMMON))
@@ -98,74 +94,94 @@ class Route(NamedTuple):
 
 
 class Routes:
-    """Rules and chains from terms. `kinds` holds the `hyper` rules, which are many and seldom needed."""
+    """Rules and chains from terms.
 
-    def __init__(self, rules: HeldRules, kinds: HeldRules, depth: int, floor: float) -> None:
-        self._rules, self._kinds, self._depth, self._floor = rules, kinds, depth, floor
-        self._direct: dict[tuple[str, bool], dict[str | None, list[Route]]] = {}
+    Chains obey `join`, as those of `explore` do. They are walked here sense by sense, since a text needs
+    only one or two of each word's senses.
+    """
+
+    def __init__(self, rules: HeldRules, depth: int, floor: float) -> None:
+        self._rules, self._depth, self._floor = rules, depth, floor
+        self._by_sense = cache(self._sort_by_sense)
+        self.senses = cache(self._senses)
+        self.direct = cache(self._direct)
+        """The rules of a learned term in one sense: its `hyper` rules if `kinds` is set, else the others."""
         self._chains: dict[Start, list[Route]] = {}
 
-    def direct(self, term: str, with_kinds: bool) -> dict[str | None, list[Route]]:
-        """The rules of a term that was learned, by its sense."""
-        if (term, with_kinds) not in self._direct:
-            found = self._direct[term, with_kinds] = {}
-            for rule in self._rules.of(term) + (self._kinds.of(term) if with_kinds else []):
-                for chain in single_steps(rule):
-                    pair = chain.steps[0].senses
-                    found.setdefault(pair.lhs if pair else None, []).append(Route.of(chain))
-        return self._direct[term, with_kinds]
-
-    def follow(self, starts: Iterable[Start]) -> None:
-        """Find the chains that `chains` gives, in a few queries for each step of depth."""
-        new = set(starts).difference(self._chains)
-        for direction in CHAINING:
-            self._chains.update(
-                self._explore({start for start in new if start.direction == direction}, direction)
-            )
+    def _senses(self, term: str, kinds: bool) -> dict[str | None, str]:
+        """The senses for which `direct` has rules, with their parts of speech. None is for rules that name none."""
+        return {sense: rules[0].pos for sense, rules in self._by_sense(term, kinds).items()}
 
     def chains(self, start: Start) -> list[Route]:
-        """The strongest chain of several steps to each term."""
+        """The chains of several steps from a start that was followed."""
         return self._chains[start]
 
-    def _explore(self, starts: Collection[Start], direction: str) -> dict[Start, list[Route]]:
-        sources = [self._rules] if direction == "upward" else [self._rules, self._kinds]
-        best: dict[Start, dict[object, Chain]] = {start: {} for start in starts}
-        passed: set[object] = set()
-        branches: Counter[Start] = Counter()
+    def follow(self, starts: Iterable[Start]) -> None:
+        """Find the chains of many starts, in a few queries for each step of depth."""
+        walks = {start: _Walk(start) for start in set(starts).difference(self._chains)}
+        for start, walk in walks.items():
+            firsts = self._steps(start.term, [start.sense], start.direction)
+            walk.advance(firsts, self._floor)
+        for _ in range(1, self._depth):
+            self._rules.learn(chain.steps[-1].rule.rhs for walk in walks.values() for chain in walk.ends)
+            for walk in walks.values():
+                if walk.ends:
+                    longer = [one for chain in walk.ends for one in self._longer(chain, walk.start.direction)]
+                    walk.found += longer
+                    walk.advance(longer, self._floor)
+        self._chains.update((start, [*map(Route.of, walk.found)]) for start, walk in walks.items())
 
-        def fetch(side: Side, terms: Sequence[Term]) -> list[Rule]:
-            for source in sources:
-                source.learn(term for term, _ in terms)
-            rules = (
-                rule for term, lang in terms for one in sources for rule in one.of(term) if rule.lang == lang
-            )
-            return [
-                rule for rule in rules if rule.relation in CHAINING[direction] and direction in rule.contexts
-            ]
+    def _longer(self, chain: Chain, direction: str) -> Iterator[Chain]:
+        (last, pair), down = chain.steps[-1], direction == "downward"
+        senses = [pair.rhs, None] if pair else self.senses(last.rhs, down)
+        for step in self._steps(last.rhs, senses, direction, later=True):
+            rule, own = step.steps[0]
+            # The last step has reached every word of its sense already.
+            if not (pair and own and rule.relation == "syn") and (joined := join(chain, step)):
+                yield joined
 
-        def start_of(chain: Chain) -> Start:
-            rule, pair = chain.steps[0]
-            return Start(rule.lhs, pair.lhs if pair else None, direction)
+    def _steps(
+        self, term: str, senses: Iterable[str | None], direction: str, later: bool = False
+    ) -> list[Chain]:
+        sources = [False] if direction == "upward" else [True] if later else [False, True]
+        return [
+            route.chain
+            for kinds in sources
+            for sense in senses
+            for route in self.direct(term, sense, kinds)
+            if route.chain.relation in CHAINING[direction] and direction in route.chain.contexts
+        ]
 
-        def go_on(chain: Chain) -> bool:
-            start, (last, pair) = start_of(chain), chain.steps[-1]
+    def _sort_by_sense(self, term: str, kinds: bool) -> dict[str | None, list[Rule]]:
+        found: dict[str | None, list[Rule]] = {}
+        for rule in (rule for rule in self._rules.of(term) if (rule.relation == "hyper") == kinds):
+            for sense in {pair.lhs for pair in rule.senses} or [None]:
+                found.setdefault(sense, []).append(rule)
+        return {sense: found[sense] for sense in sorted(found, key=str)}
+
+    def _direct(self, term: str, sense: str | None, kinds: bool) -> list[Route]:
+        rules = sorted(self._by_sense(term, kinds).get(sense, ()), key=display_order)
+        chains = (chain for rule in rules for chain in single_steps(rule))
+        return [Route.of(c) for c in chains if (pair := c.steps[0].senses) is None or pair.lhs == sense]
+
+
+class _Walk:
+    """The chains from one start so far, and the `ends` from which they go on."""
+
+    def __init__(self, start: Start) -> None:
+        self.start, self.found, self.ends = start, list[Chain](), list[Chain]()
+        self._passed: set[str | None] = {start.sense or start.term}
+
+    def advance(self, chains: Sequence[Chain], floor: float) -> None:
+        self.ends = []
+        for chain in chains:
+            last, pair = chain.steps[-1]
             # The words of one sense all lead to the same places, so one of them is followed.
-            place = start, chain.steps[0].rule.pos, pair.rhs if pair else last.rhs
-            if start not in best or place in passed or (pair and pair.rhs == start.sense) or last.offensive:
-                return False
+            place = pair.rhs if pair else last.rhs
             # The kinds of a verb are manners, too many and too far from it to follow.
-            narrow = direction == "upward" or last.pos != "v"
-            if not narrow or chain.strength < self._floor or branches[start] >= MAX_BRANCHES:
-                return False
-            passed.add(place)
-            branches[start] += 1
-            return True
-
-        terms = sorted({(start.term, lang) for start in starts for lang in self._rules.langs})
-        for chain in explore(fetch, "lhs", terms, self._depth, go_on) if terms and self._depth > 1 else ():
-            if len(chain.steps) > 1:
-                found, (last, pair) = best[start_of(chain)], chain.steps[-1]
-                key = last.rhs, pair and pair.rhs, chain.steps[0].rule.pos
-                if key not in found or chain.strength > found[key].strength:
-                    found[key] = chain
-        return {start: [*map(Route.of, found.values())] for start, found in best.items()}
+            manner = last.relation == "hyper" and last.pos == "v"
+            if not (place in self._passed or last.offensive or manner or chain.strength < floor):
+                self._passed.add(place)
+                self.ends.append(chain)
+        if len(self._passed) > MAX_BRANCHES:
+            self.ends = []

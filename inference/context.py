@@ -12,7 +12,7 @@ from ..text.embedding_cache import KeptVectors
 from ..text.embeddings import Encoded, Vectors
 from ..text.lemmas import Analyzer
 from .alignment_words import Sentence, read_sentence
-from .applying_rules import HeldRules, usable_relations
+from .applying_rules import HeldRules
 from .applying_words import Mention, candidates, readings_of
 from .context_model import FITTED, Fit, Parameters, Place, logistic, substitute_evidence
 from .senses import Chances, Senses
@@ -55,9 +55,8 @@ class Context:
 
     @cached_property
     def rules(self) -> HeldRules:
-        """The rules of every resource, but for `hyper` ones."""
-        search = self.graph.search(lang=self.analyzer.base_lang)
-        return HeldRules(search, usable_relations(search) - {"hyper"})
+        """The rules of every resource."""
+        return HeldRules(self.graph.search(lang=self.analyzer.base_lang))
 
     @cached_property
     def senses(self) -> Senses:
@@ -165,6 +164,8 @@ class Context:
 
 def sense_match(chains: Sequence[Chain], chances: Chances) -> float:
     """The chance that one of some chains holds: over the left senses, each one's chance times its strongest chain."""
+    if len(chains) == 1 and chains[0].strength < 1:
+        return _left(chains[0], chances)
     by_sense: dict[str, float] = {}
     for chain in chains:
         if pair := chain.steps[0].senses:

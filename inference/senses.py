@@ -131,7 +131,7 @@ def _entries(rules: Sequence[Rule]) -> dict[str, list[Sense]]:
     """A term's senses by part of speech. Two wordnets would count each twice, so the fuller one is taken."""
     found: defaultdict[tuple[str, str], dict[str, list[tuple[Rule, SensePair]]]] = defaultdict(dict)
     for rule in rules:
-        for pair in rule.senses:
+        for pair in rule.senses if rule.relation != "hyper" else ():
             found[rule.pos, rule.resource].setdefault(pair.lhs, []).append((rule, pair))
 
     def fullness(key: tuple[str, str]) -> tuple[int, bool, tuple[str, str]]:
