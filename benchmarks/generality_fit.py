@@ -1,10 +1,10 @@
-"""Fit the weights of the default generality method on SICK and SICK-BR, and score them on data that was held out.
+"""Fit the weights of the default generality method, and score them on data that was held out.
 
     python benchmarks/generality_fit.py DATA
 
-DATA holds sick-train.txt, sick-br-train.txt and assin-*-dev.xml. The workspace needs wordnet, wordnet-pt and the
+DATA holds sick-train.txt, sick-br-train.txt and ASSIN's files. The workspace needs wordnet, wordnet-pt and the
 corpora english and portuguese. A third of SICK's pairs, chosen by id and so the same in both languages, is held out.
-RTE's test files and ASSIN take no part in the fit.
+So are ASSIN's dev files and all of RTE. In the fit, each set's two classes weigh the same.
 """
 
 import zlib
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from harness import arguments, show
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils.class_weight import compute_sample_weight
 
 import lexent
 from lexent.api.generality import Means
@@ -32,12 +33,12 @@ def part(path, held_out):
 
 
 def fit(sets):
-    rows = [
-        (evidence.features(), pair.generality)
-        for dataset, means in sets
-        for pair, evidence in zip(dataset.pairs, means.evidence([p[:2] for p in dataset.pairs]), strict=True)
-    ]
-    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(*zip(*rows, strict=True))
+    features, labels, weights = [], [], []
+    for dataset, means, weight in sets:
+        features += [evidence.features() for evidence in means.evidence([pair[:2] for pair in dataset.pairs])]
+        labels += (own := [pair.generality for pair in dataset.pairs])
+        weights += (weight * compute_sample_weight("balanced", own)).tolist()
+    model = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(features, labels, weights)
     return Features(*model.coef_[0].round(2).tolist())
 
 
@@ -91,11 +92,10 @@ def main():
     english = Means(workspace, {"corpus": "english", "resource": "wordnet"})
     portuguese = Means(workspace, {"corpus": "portuguese", "resource": "wordnet-pt"})
     sick, sick_br = options.data / "sick-train.txt", options.data / "sick-br-train.txt"
-    weights = (
-        WEIGHTS
-        if options.shipped
-        else fit([(part(sick, False), english), (part(sick_br, False), portuguese)])
-    )
+    # SICK asks the very question, SICK-BR adds the noise of translation, and ASSIN only shows how long pairs differ.
+    assin = read_labelled(sorted(options.data.glob("assin-*-train.xml")))
+    sets = [(part(sick, False), english, 3), (part(sick_br, False), portuguese, 2), (assin, portuguese, 0.3)]
+    weights = WEIGHTS if options.shipped else fit(sets)
     print(f"WEIGHTS = {weights}")
     for name, dataset, means in [
         ("SICK", part(sick, True), english),

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 
 #: A logistic regression, which benchmarks/generality_fit.py makes.
 WEIGHTS = Features(
-    bias=-1.15,
+    bias=-2.28,
     loses=2.59,
-    broader=1.27,
-    surplus=0.96,
-    information=0.36,
-    verbs=-0.99,
-    reordered=-0.7,
-    size=-0.42,
+    broader=1.36,
+    shorter=0.87,
+    information=0.6,
+    verbs=-0.85,
+    reordered=-0.61,
+    long=-1.27,
 )
 
 #: Chains that start in a rarer sense than this cost time and add little.
@@ -111,7 +111,10 @@ def decide(evidence: Evidence, weights: Features = WEIGHTS) -> Comparison:
         sum(weight * value for weight, value in zip(weights, evidence.features(back), strict=True))
         for back in (False, True)
     )
-    if forward > max(backward - _BENEFIT_OF_DOUBT, 0):
+    if evidence.is_plain:
+        relation = Relation.general if evidence.text else Relation.specific
+        reason = f"the {'text' if evidence.text else 'hypothesis'} says more"
+    elif forward > max(backward - _BENEFIT_OF_DOUBT, 0):
         relation, reason = (
             Relation.general,
             "the text says more" + ", if it entails the hypothesis" * (backward > 0),

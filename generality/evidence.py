@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from math import asinh, log, log1p
+from math import asinh, log1p
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ _ENOUGH_TEXTS = 1000
 _SURE = 0.3
 #: Up to so many words are a small difference. In a large one, a negation or an opposite may be about something else.
 _FEW_WORDS = 4
+#: The content words of a short pair and of a long one.
+_SHORT, _LONG = 12, 20
 
 
 class Features(NamedTuple):
@@ -32,21 +34,21 @@ class Features(NamedTuple):
     Attributes:
         loses: 1 if a word is dropped, or replaced by a broader one.
         broader: For each such replacement, ln(1 + the steps of its chain), summed.
-        surplus: 1 if more words are dropped than added.
+        shorter: 1 if the general side has fewer content words.
         information: The information of the dropped words less that of the added ones, through asinh(2x).
         verbs: 1 if only verbs are dropped, and something is added. That is mostly a paraphrase.
         reordered: 1 if shared words changed places, so that spare words are more likely to be glue.
-        size: ln(1 + the content words of both sentences). Longer paraphrases differ more.
+        long: `loses` again, scaled from 0 to 1 as the pair grows. Long paraphrases always lose some word.
     """
 
     bias: float
     loses: float
     broader: float
-    surplus: float
+    shorter: float
     information: float
     verbs: float
     reordered: float
-    size: float
+    long: float
 
 
 @dataclass(frozen=True)
@@ -104,17 +106,25 @@ class Evidence:
         """The evidence that the hypothesis is more general than the text, or the reverse."""
         dropped, added = (self.hypothesis, self.text) if backward else (self.text, self.hypothesis)
         lost, gained = (sum(map(self._rarity.information, sorted(claim.words))) for claim in (dropped, added))
+        sizes = sum(self.alignment.text.content), sum(self.alignment.hypothesis.content)
         swapped = bool(dropped.words and added.words) and not self.alignment.crowded
         return Features(
             bias=1.0,
             loses=float(bool(dropped)),
             broader=sum(map(log1p, dropped.chains)),
-            surplus=float(len(dropped.words) > len(added.words)),
+            shorter=float(sizes[not backward] < sizes[backward]),
             information=asinh(2 * (lost - gained)),
             verbs=float(swapped and all(map(self._lexicon.is_verb, dropped.words))),
             reordered=float(any(a.hypothesis > b.hypothesis for a, b in pairwise(self.shared))),
-            size=log(1 + sum(self.alignment.text.content) + sum(self.alignment.hypothesis.content)),
+            long=bool(dropped) * min(max((sum(sizes) - _SHORT) / (_LONG - _SHORT), 0.0), 1.0),
         )
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether only one sentence says more, and the rest is word for word the same. That needs no weighing."""
+        extra = Edit.inserted if self.text else Edit.deleted
+        tidy = all(link.edit not in (Edit.synonym, Edit.related, extra) for link in self.alignment.links)
+        return bool(self.text) != bool(self.hypothesis) and tidy and not self.features().reordered
 
     def conflict(self) -> str | None:
         """Why the sentences cannot be compared, if they cannot."""
@@ -168,6 +178,9 @@ class Evidence:
         lemma = sentence.lemmas[at]
         if lemma in UNIVERSALS and any(operator.at == at for operator in sentence.operators):
             return UNIVERSALS.isdisjoint(other.lemmas)
+        if lemma in ("someone", "somebody"):
+            # Rules can reach these, so they count as content, but by themselves they say nothing.
+            return False
         if not sentence.content[at] or self._rarity.is_ubiquitous(lemma) or lemma in other.lemmas:
             return False
         return not any(_share_a_stem(lemma, word) for word in other.content_lemmas)

@@ -45,13 +45,15 @@ class Link(NamedTuple):
 class Alignment:
     """Links that hold every word of both sentences once, in the order of the text and then of the hypothesis.
 
-    `crowded` says that there were too many differences to seek chains for.
+    `crowded` says that there were too many differences to seek chains for. `compounds` are each sentence's
+    phrases around a difference that the graph knows as nouns of their own.
     """
 
     text: Sentence
     hypothesis: Sentence
     links: tuple[Link, ...]
     crowded: bool = False
+    compounds: tuple[tuple[Span, ...], tuple[Span, ...]] = ((), ())
 
     def describe(self, link: Link, mark: Mark) -> dict[str, object]:
         """A link and its context as plain values."""
@@ -89,7 +91,7 @@ def align(
                 lexicon.learn_near(term for draft in drafts if draft.crowded for term in draft.spellings())
                 for draft in drafts:
                     draft.link_by_rules(lexicon)
-            found += [draft.finished() for draft in drafts]
+            found += [draft.finished(lexicon) for draft in drafts]
             advance(len(drafts))
     return found
 
@@ -161,7 +163,7 @@ class _Draft:
             return False
         return {*here} <= {None, *link.hypothesis} and {*there} <= {None, *link.text}
 
-    def finished(self) -> Alignment:
+    def finished(self, lexicon: Lexicon) -> Alignment:
         links = self.links + [Link((here,), (there,), Edit.same) for here, there in self.same.items()]
         here, there = (
             {at for link in links for at in link.text},
@@ -173,7 +175,15 @@ class _Draft:
         links.sort(key=lambda link: link.text)
         spare = (at for at in range(len(self.hypothesis)) if at not in there)
         links += [Link((), run, Edit.inserted) for run in runs(spare)]
-        return Alignment(self.text, self.hypothesis, tuple(links), self.crowded)
+        ours, theirs = (
+            tuple(
+                span
+                for span, terms in side.items()
+                if span[1:] and not self.crowded and any(map(lexicon.is_noun, terms))
+            )
+            for side in (self.left, self.right)
+        )
+        return Alignment(self.text, self.hypothesis, tuple(links), self.crowded, (ours, theirs))
 
 
 def _same_lemmas(text: Sentence, hypothesis: Sentence) -> dict[int, int]:

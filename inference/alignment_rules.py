@@ -106,6 +106,11 @@ class Lexicon:
         firsts = (chain.steps[0] for _, chain in self.above(spelling).values())
         return max(((pair.lhs_total, rule.pos) for rule, pair in firsts if pair), default=(0, ""))[1] == "v"
 
+    def is_noun(self, spelling: str) -> bool:
+        """Whether a learned term names a kind of thing."""
+        chains = (chain for _, chain in self.above(spelling).values())
+        return any(chain.relation == "hypo" and chain.steps[0].rule.pos == "n" for chain in chains)
+
     def kinship(self, first: str, second: str) -> str | None:
         """A class one step, or two, above the usual senses of both of two nouns: *carnivore* for dog and cat."""
 

@@ -24,7 +24,7 @@ MAX_TERM_WORDS = 4
 
 #: Indefinite pronouns and determiners, which lists of function words tend to lack.
 _INDEFINITES = {
-    "en": word_set("one someone somebody something anyone anybody anything another"),
+    "en": word_set("one something anyone anybody anything another"),
     "pt": word_set("é ser algo alguém algum alguma alguns algumas outro outra"),
     "es": word_set("ser algo alguien algún alguno alguna algunos algunas"),
 }
@@ -120,6 +120,9 @@ def read_sentence(text: str, analyzer: Analyzer, parse: "Parse | None" = None) -
     indefinites = _INDEFINITES.get(analyzer.base_lang, frozenset())
     lemmas = [token.lemma for token in tokens]
     nodes: tuple[int, ...] = ()
+    # A short sentence's only verb is often taken for a noun, as in "not all dogs bark". Such a tree misleads.
+    if parse is not None and {"VERB", "AUX"}.isdisjoint(parse.pos):
+        parse = None
     if parse is None:
         operators = order_operators(tokens, analyzer.base_lang)
     else:

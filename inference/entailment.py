@@ -10,20 +10,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from . import entailment_syntax as syntax
-from .alignment import Alignment, Edit, Link, runs
-from .alignment_words import Sentence, Span
-from .entailment_amounts import GENERIC, SOME, Amount, determiners
-from .polarity import Mark, compose
-from .polarity_operators import DOWN, UP, Polarity, word_set
-
-#: These add nothing that a proof needs.
-_IDLE = word_set("do be that who which ever yet anymore even either something anything there")
-#: With these, a phrase does not imply the phrase without them: a fake gun is no gun.
-_NOT_SUBSECTIVE = word_set(
-    """fake former alleged allegedly supposed supposedly false imaginary fictional would-be so-called counterfeit
-    artificial potential possible possibly probably perhaps maybe apparently almost nearly may might could
-    would should can must will pretend say claim think believe hope want try dream"""
-)
+from .alignment import Alignment, Edit, Link
+from .alignment_words import Span
+from .entailment_amounts import NONE, SOME, Amount
+from .entailment_side import Side
+from .polarity import Mark
+from .polarity_operators import DOWN, UP, Polarity
 
 
 class Step(NamedTuple):
@@ -66,59 +58,18 @@ def prove(alignment: Alignment) -> Proof:
     return Proof(text.text, hypothesis.text, tuple(steps))
 
 
-class _Side:
-    """One sentence, with its words that the other has, and those that are still to be explained."""
-
-    def __init__(self, sentence: Sentence, partners: dict[int, int]) -> None:
-        self.sentence, self.partners = sentence, partners
-        self.spare = set(range(len(sentence))).difference(partners)
-
-    def mark(self, span: Span) -> Mark:
-        """The context of some words as a whole, which their own operators have no say in."""
-        outer = [
-            found for found in self.sentence.operators if found.at not in span or found.kind == "generic"
-        ]
-        content = [at for at in span if self.sentence.content[at]] or span
-        return compose(outer, len(self.sentence))[content[0]]
-
-    def determiners(self) -> dict[int, tuple[Span, Amount]]:
-        """The determiners of the phrases that both sentences have, by the first shared word of each phrase."""
-        sentence, found = self.sentence, {}
-        for span, amount in determiners(sentence).items():
-            at = span[-1] + 1
-            while at in self.spare and sentence.content[at] and not sentence.tokens[at].gap:
-                at += 1
-            dropped = syntax.head(sentence, span[-1]) in range(span[-1] + 1, at) and span[0] - 1 in self.spare
-            if at in self.partners and sentence.content[at] and not dropped:
-                found[at] = span, amount
-        return found
-
-    def bare(self, at: int) -> tuple[Span, Amount]:
-        generic = any(operator.kind == "generic" for operator in self.sentence.marks[at].operators)
-        return (), GENERIC if generic else SOME
-
-    def loose_runs(self) -> list[Span]:
-        """The words still to be explained, less those that say nothing."""
-        return [run for run in runs(sorted(self.spare)) if not all(map(self.is_idle, run))]
-
-    def is_idle(self, at: int) -> bool:
-        words = self.sentence.words
-        at_all = ["at", "all"] in (words[at : at + 2], words[max(at - 1, 0) : at + 1])
-        article = words[at] in ("a", "an", "the", "some", "any")
-        return (
-            at_all
-            or article
-            or self.sentence.lemmas[at] in _IDLE
-            or syntax.label(self.sentence, at) == "agent"
-        )
-
-
 class _Prover:
     def __init__(self, alignment: Alignment) -> None:
         self.pairs = [link for link in alignment.links if link.text and link.hypothesis]
-        self.text = _Side(alignment.text, {at: link.hypothesis[0] for link in self.pairs for at in link.text})
-        self.hypothesis = _Side(
-            alignment.hypothesis, {at: link.text[0] for link in self.pairs for at in link.hypothesis}
+        self.text = Side(
+            alignment.text,
+            {at: link.hypothesis[0] for link in self.pairs for at in link.text},
+            alignment.compounds[0],
+        )
+        self.hypothesis = Side(
+            alignment.hypothesis,
+            {at: link.text[0] for link in self.pairs for at in link.hypothesis},
+            alignment.compounds[1],
         )
         self.same_operators = [found.word for found in alignment.text.operators] == [
             found.word for found in alignment.hypothesis.operators
@@ -166,6 +117,10 @@ class _Prover:
             # "The" and "a" mostly differ in what the reader knows, and not in what is so.
             if before == after or {before, after} == {SOME, Amount(name="the")}:
                 continue
+            negated = (self.hypothesis, at) if before == NONE else (self.text, self.hypothesis.partners[at])
+            if {before, after} == {NONE, SOME} and negated[0].spend_negation(negated[1]):
+                yield self._step(here, there, "synonym", Mark(), True, "'no' is 'not any'")
+                continue
             mark = self.text.mark(here) if here else self.hypothesis.mark(there)
             if before.implies(after):
                 yield self._directed(here, there, "broader", mark, True, "a weaker determiner")
@@ -184,22 +139,22 @@ class _Prover:
             return self._directed(here, there, edit.value, mark, edit is Edit.broader, str(chain))
         if edit is Edit.opposite:
             # Dead gives not alive. Not hot does not give cold.
-            flips = later.negated and mark.polarity is UP and later.operators[-1].at in self.hypothesis.spare
-            flips = flips and all(map(self.hypothesis.is_idle, range(later.operators[-1].at + 1, there[0])))
-            if flips:
-                self.hypothesis.spare.remove(later.operators[-1].at)
+            adjacent = later.negated and all(
+                map(self.hypothesis.is_idle, range(later.operators[-1].at + 1, there[0]))
+            )
+            flips = adjacent and mark.polarity is UP and self.hypothesis.spend_negation(there[0])
             return self._step(here, there, edit.value, later, flips, "an opposite" + ", negated" * flips)
         valid = edit is Edit.synonym
         return self._step(
             here, there, edit.value, mark, valid, str(chain) if valid else "only the root is shared"
         )
 
-    def _dropped(self, side: _Side, run: Span) -> Step:
+    def _dropped(self, side: Side, run: Span) -> Step:
         """Words that only one side has."""
         sentence, deleted, mark = side.sentence, side is self.text, side.mark(run)
         spans = (run, ()) if deleted else ((), run)
         edit = "deleted" if deleted else "inserted"
-        if problem := self._no_modifier(side, run):
+        if problem := side.objection(run):
             return self._step(*spans, edit, mark, False, problem)
         ends = {sentence.words[run[0]], sentence.words[run[-1]]}
         # "All boys and girls" covers more than "all boys", as "or" would.
@@ -212,28 +167,6 @@ class _Prover:
             )
         kind = "a conjunct" if "and" in ends else "a modifier"
         return self._directed(*spans, edit, mark, deleted, f"{kind} {'less' if deleted else 'more'}")
-
-    def _no_modifier(self, side: _Side, run: Span) -> str | None:
-        sentence = side.sentence
-        kept = {at for at in side.partners if sentence.content[at]}
-        for operator in sentence.operators:
-            if (
-                operator.at in run
-                and operator.kind not in ("generic", "superlative")
-                and operator.scope & kept
-            ):
-                return f"{operator.word!r} changes what the rest says"
-        words = [at for at in run if not side.is_idle(at)]
-        for at in words:
-            if (
-                sentence.lemmas[at] in _NOT_SUBSECTIVE
-                and at in (words[-1], words[-1] - 1)
-                and run[-1] + 1 in side.partners
-            ):
-                return f"{sentence.words[at]!r} is no ordinary modifier"
-        if (at := syntax.orphan(sentence, run, kept)) is not None:
-            return f"{sentence.words[at]!r} only depends on these words"
-        return None
 
     def _moves(self) -> Iterator[Step]:
         text, hypothesis = self.text.sentence, self.hypothesis.sentence

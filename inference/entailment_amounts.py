@@ -38,6 +38,7 @@ class Amount(NamedTuple):
 
 
 SOME = Amount()
+NONE = Amount(0, 0)
 GENERIC = Amount(name="generic")
 
 
@@ -73,7 +74,7 @@ def _determiner(words: list[str], at: int) -> tuple[int, Amount | None]:
         if bound != ["no"]:
             return quantifier.length, _bounded(" ".join(bound), number)
     if quantifier and word in ("no", "none", "few"):
-        return 1, Amount(0, inf, "few") if word == "few" else Amount(0, 0)
+        return 1, Amount(0, inf, "few") if word == "few" else NONE
     if is_number(word):
         return 1, _bounded("at least", word)
     return 1, SOME if word in _EXISTENTIAL else Amount(name=word) if word in _DEFINITE else None

@@ -51,7 +51,9 @@ UNIVERSALS = word_set("all every each everyone everybody everything whoever what
 FREE_CHOICE = word_set("any anyone anybody anything")
 CONDITIONS = word_set("if whenever wherever")
 #: Verbs and adjectives that deny their infinitive or clause, and verbs that also deny their object.
-DENY_CLAUSE = word_set("fail forget neglect decline unable impossible unlikely unwilling reluctant doubtful")
+DENY_CLAUSE = word_set(
+    "fail forget neglect decline unable impossible unlikely unwilling reluctant doubtful false untrue"
+)
 DENY_OBJECT = word_set("refuse deny doubt prohibit forbid prevent avoid lack ban")
 #: Words that deny what follows `of`.
 DENY_OF = word_set("lack absence instead devoid incapable free")

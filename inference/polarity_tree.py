@@ -239,7 +239,10 @@ class _Tree:
 
     def _is_habitual_when(self, at: int) -> bool:
         clause = self.heads[at]
-        return self.words[at] == "when" and self.deps[clause] == "advcl" and self._is_timeless(clause)
+        if self.words[at] != "when" or "VBD" in self.tags:
+            return False
+        opens = at == 0 and "," in self.words and "?" not in self.words
+        return opens or (self.deps[clause] == "advcl" and self._is_timeless(clause))
 
     def _is_generic(self, noun: int) -> bool:
         """Whether a subject stands for its kind: "Mammals are warm-blooded", "A whale is a mammal"."""

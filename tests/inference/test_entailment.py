@@ -41,6 +41,7 @@ I saw a dog > I saw a dog or a cat
 I never saw a dog or a cat > I never saw a dog
 I saw a dog # I did not see a dog
 I saw a man without a dog > I saw a man
+He has no dog = He does not have a dog
 I saw a fake gun # I saw a gun
 He probably saw a dog # He saw a dog
 The dog is dead > The dog is not alive
@@ -52,6 +53,8 @@ Dogs are friendly > Poodles are friendly
 Dogs and cats are friendly > Dogs are friendly
 The dog bit the man = The man was bitten by the dog
 The dog bit the man # The dog was bitten by the man
+Not all poodles bark > Not all dogs bark
+It is false that he owns a dog > It is false that he owns a poodle
 I ate chicken soup # I ate chicken
 Tom insisted that Mary left # Mary left
 The man who does not own a dog ate pork > The man who does not own a poodle ate meat
@@ -125,3 +128,16 @@ def test_mistakes(cli, arguments, message):
     run = cli("entails", *arguments)
     assert run.code == 1
     assert message in run.err
+
+
+def test_with_wordnet(wordnet_workspace):
+    lines = """
+    A man plays a guitar > Someone plays an instrument
+    He did not buy an animal > He did not buy a poodle
+    I saw a sea lion # I saw a lion
+    I saw a polar bear > I saw a bear
+    A man buys bread > A man buys food
+    """
+    expected = dict(cases(lines))
+    proofs = wordnet_workspace.entailment.pairs(expected, parse=False)
+    assert dict(zip(expected, (proof.entails for proof in proofs), strict=True)) == expected

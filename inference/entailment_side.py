@@ -1,0 +1,98 @@
+"""One sentence of a proof: which of its words are still to be explained, and which of those may simply go."""
+
+from . import entailment_syntax as syntax
+from .alignment import runs
+from .alignment_words import Sentence, Span
+from .entailment_amounts import GENERIC, SOME, Amount, determiners
+from .polarity import Mark, compose
+from .polarity_operators import word_set
+
+#: These add nothing that a proof needs.
+_IDLE = word_set("do be that who which ever yet anymore even either something anything there")
+#: With these, a phrase does not imply the phrase without them: a fake gun is no gun.
+_NOT_SUBSECTIVE = word_set(
+    """fake former alleged allegedly supposed supposedly false imaginary fictional would-be so-called counterfeit
+    artificial potential possible possibly probably perhaps maybe apparently almost nearly may might could
+    would should can must will pretend say claim think believe hope want try dream"""
+)
+
+
+class Side:
+    """One sentence, with its words that the other has, and those that are still to be explained."""
+
+    def __init__(self, sentence: Sentence, partners: dict[int, int], compounds: tuple[Span, ...]) -> None:
+        self.sentence, self.partners, self.compounds = sentence, partners, compounds
+        self.spare = set(range(len(sentence))).difference(partners)
+
+    def mark(self, span: Span) -> Mark:
+        """The context of some words as a whole, which their own operators have no say in."""
+        outer = [
+            found for found in self.sentence.operators if found.at not in span or found.kind == "generic"
+        ]
+        content = [at for at in span if self.sentence.content[at]] or span
+        return compose(outer, len(self.sentence))[content[0]]
+
+    def determiners(self) -> dict[int, tuple[Span, Amount]]:
+        """The determiners of the phrases that both sentences have, by the first shared word of each phrase."""
+        sentence, found = self.sentence, {}
+        for span, amount in determiners(sentence).items():
+            at = span[-1] + 1
+            while at in self.spare and sentence.content[at] and not sentence.tokens[at].gap:
+                at += 1
+            dropped = syntax.head(sentence, span[-1]) in range(span[-1] + 1, at) and span[0] - 1 in self.spare
+            if at in self.partners and sentence.content[at] and not dropped:
+                found[at] = span, amount
+        return found
+
+    def bare(self, at: int) -> tuple[Span, Amount]:
+        generic = any(operator.kind == "generic" for operator in self.sentence.marks[at].operators)
+        return (), GENERIC if generic else SOME
+
+    def spend_negation(self, at: int) -> bool:
+        """Take a `not` over a word as explained, if the other sentence lacks it."""
+        last = self.sentence.marks[at].operators[-1:]
+        spent = {operator.at for operator in last if operator.word == "not"} & self.spare
+        self.spare -= spent
+        return bool(spent)
+
+    def loose_runs(self) -> list[Span]:
+        """The words still to be explained, less those that say nothing."""
+        return [run for run in runs(sorted(self.spare)) if not all(map(self.is_idle, run))]
+
+    def is_idle(self, at: int) -> bool:
+        words = self.sentence.words
+        at_all = ["at", "all"] in (words[at : at + 2], words[max(at - 1, 0) : at + 1])
+        article = words[at] in ("a", "an", "the", "some", "any")
+        return (
+            at_all
+            or article
+            or self.sentence.lemmas[at] in _IDLE
+            or syntax.label(self.sentence, at) == "agent"
+        )
+
+    def objection(self, run: Span) -> str | None:
+        """Why some words are more than a modifier, if they are."""
+        sentence = self.sentence
+        kept = {at for at in self.partners if sentence.content[at]}
+        for operator in sentence.operators:
+            if (
+                operator.at in run
+                and operator.kind not in ("generic", "superlative")
+                and operator.scope & kept
+            ):
+                return f"{operator.word!r} changes what the rest says"
+        words = [at for at in run if not self.is_idle(at)]
+        for at in words:
+            if (
+                sentence.lemmas[at] in _NOT_SUBSECTIVE
+                and at in (words[-1], words[-1] - 1)
+                and run[-1] + 1 in self.partners
+            ):
+                return f"{sentence.words[at]!r} is no ordinary modifier"
+        for span in self.compounds:
+            # Had a rule made it a kind of its last word, the alignment would have used that.
+            if span[-1] in kept and span[-2] == run[-1]:
+                return f"{sentence.written(span)!r} is no kind of {sentence.words[span[-1]]!r}"
+        if (at := syntax.orphan(sentence, run, kept)) is not None:
+            return f"{sentence.words[at]!r} only depends on these words"
+        return None
