@@ -71,7 +71,9 @@ class Desk:
 
     def cards(self) -> list[Card]:
         """The annotator's items, shuffled, with gold items mixed in. An adjudicator's are the tied ones."""
-        items = shuffled(self.study.items(self.task).values(), self.study.document("seed", int) or 0)
+        # Gold is made in an order of its own, or every annotator would meet it all at the start.
+        seed = (self.study.document("seed", int) or 0) + (self.role is Role.gold)
+        items = shuffled(self.study.items(self.task).values(), seed)
         given = self._given()
         mine = self._share(items) | set(given)
         return [Card(item, given.get(item.id, {})) for item in items if item.id in mine]

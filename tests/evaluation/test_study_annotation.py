@@ -107,6 +107,7 @@ def test_only_trusted_annotators_vote(studies, annotate):
 
 def test_gold_items_reach_every_annotator(studies, annotate):
     gold = {card.item.id for card in annotate("lead", role="gold", limit=3).cards() if card.answers}
+    assert gold != {card.item.id for card in studies.desk("s", "a").cards()[: len(gold)]}
     studies.assign("s", "ab", overlap=0)
     assert all(gold <= {card.item.id for card in studies.desk("s", name).cards()} for name in "ab")
 
