@@ -114,7 +114,8 @@ def genus(parse: Parse) -> list[int]:
     """The nouns that say what the subject of `This is …` is, seen through *a kind of* and *one of the*."""
     if len(parse) < 3 or parse.children(1, "neg"):
         return []
-    heads = parse.children(1, "attr")[:1]
+    # Each piece of `sub-category` may be labelled as the predicate.
+    heads = [at for at in parse.children(1, "attr") if "-" not in parse.forms[at : at + 2]][:1]
     found = [noun for head in heads for each in _listed(parse, head) for noun in _seen_through(parse, each)]
     if found or (head := _first_noun(parse)) is None:
         return found

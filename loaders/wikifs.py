@@ -29,9 +29,9 @@ _PREDICATE_WORDS = 18
 _VERB = re.compile(
     r"(?<!\bwhich)(?<!\bwho)(?<!\bthat)(?<!\bwhat)(?<!\bas it)(?:^|[ ,])"
     r"(?:(?:is|are|was|were|can be|may be|has been)(?: \w+ly| more| most| often| sometimes| best| also| now)*"
-    r"(?: (?:defined(?: in(?: \w+){1,3})?|described|known|used) as| considered(?: to be)?"
+    r"(?: (?:defined(?: in(?: \w+){1,3}| both)?|described|known|used) as| considered(?: to be)?"
     r"| used (?:\w+ ){0,5}?to (?:describe|denote|refer to))?"
-    r"|(?:(?:can|may) )?(?:refers?(?: \w+ly)? to|denotes?)|means?|meant|describes|designates"
+    r"|(?:(?:can|may) )?(?:refers?(?: \w+ly| either| both)? to|denotes?)|means?|meant|describes|designates"
     r"|comprises?|constitutes?|consist(?:s|ed)? of),? "
 )
 _SAID_OF = re.compile(
@@ -41,8 +41,9 @@ _SAID_OF = re.compile(
 )
 _TAXA = frozenset({"genus", "subgenus", "family", "subfamily", "superfamily", "order", "suborder", "phylum"})
 _COLLECTIONS = frozenset(
-    {"set", "collection", "group", "series", "sequence", "chain", "range", "cluster", "pair"}
+    {"set", "collection", "group", "series", "sequence", "chain", "range", "cluster", "pair", "bundle"}
 )
+_PARTS = frozenset({"member", "part"})
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 _WORD = re.compile(r"[^\W_]+")
 _ABBREVIATION = re.compile(r"[A-Z]{2}")
@@ -112,12 +113,10 @@ def article_rules(
     for (title, text, _), parse in zip(definitions, parses, strict=True):
         term = _as_in_text(title, text, analyzer)
         relation = "hypo" if term[:1].islower() else "instance"
-        nouns = {noun: part for noun, part in _classes(parse).items() if noun.lower() != term.lower()}
+        nouns = {noun: other for noun, other in _classes(parse).items() if noun.lower() != term.lower()}
         skipped.update(() if nouns else ["no noun says what the subject is"])
-        for noun, is_part in nouns.items():
-            yield Rule(
-                term, noun, kind := "holo" if is_part else relation, "n", lang, prior=_prior(title, kind)
-            )
+        for noun, other in nouns.items():
+            yield Rule(term, noun, other or relation, "n", lang, prior=_prior(title, other or relation))
 
 
 def _prior(title: str, relation: str) -> float:
@@ -159,30 +158,34 @@ def _as_in_text(title: str, text: str, analyzer: Analyzer) -> str:
     return lower if analyzer.knows(first.lower()) and (len(words) > 1 or not analyzer.knows(first)) else name
 
 
-def _classes(parse: Parse) -> dict[str, bool]:
-    """Each genus and the compound that it heads (*rifle*, *assault rifle*), and whether it names only a part."""
+def _classes(parse: Parse) -> dict[str, str]:
+    """Each genus and the compound that it heads (*rifle*, *assault rifle*), with any relation other than is-a."""
     terms, found = tagged_terms(parse), {}
     for head in genus(parse):
-        for at, is_part in _members(parse, head) or [(head, False)]:
+        for at, relation in _behind(parse, head) or [(head, "")]:
             if noun := as_noun(parse, terms, at):
-                found[noun] = is_part
+                found[noun] = relation
                 if (
                     noun.islower()
                     and at - 1 in parse.children(at, "compound")
                     and terms[at - 1][1:].islower()
                 ):
                     modifier = parse.forms[at - 1] if parse.tags[at - 1] == "NNS" else terms[at - 1][1:]
-                    found[f"{modifier} {noun}"] = is_part
+                    found[f"{modifier} {noun}"] = relation
     return found
 
 
-def _members(parse: Parse, at: int) -> list[tuple[int, bool]]:
-    """What *a genus of* or *a chain of* is made of. Each member of a genus is a plant; no chain is an island."""
+def _behind(parse: Parse, at: int) -> list[tuple[int, str]]:
+    """The nouns after *a genus of*, *a chain of* or *a part of*, which say more than those words do."""
     lemma = lemma_of(parse, at)
-    inner = objects_of(parse, at, "of")
-    if lemma == "member":
-        return [(noun, False) for each in inner for noun, _ in _members(parse, each)]
-    if lemma not in _TAXA and lemma not in _COLLECTIONS:
-        return []
-    tags = ("NNS", "NN") if lemma in _TAXA else ("NNS",)
-    return [(noun, lemma in _COLLECTIONS) for noun in inner if parse.tags[noun] in tags]
+    inner = [noun for noun in objects_of(parse, at, "of") if parse.pos[noun] == "NOUN"]
+    if lemma in _PARTS:
+        return [found for noun in inner for found in _members(parse, noun) or [(noun, "mero")]]
+    if lemma in _TAXA:
+        return [(noun, "") for noun in inner]
+    return [(noun, "holo") for noun in inner if lemma in _COLLECTIONS and parse.tags[noun] == "NNS"]
+
+
+def _members(parse: Parse, whole: int) -> list[tuple[int, str]]:
+    """A member of a group of drugs is a drug."""
+    return [(noun, "") for noun, relation in _behind(parse, whole) if relation != "mero"]

@@ -74,6 +74,8 @@ def test_definitions(rules_of, title, text, expected):
         ("Turkey", "Turkey is a country. Most of Turkey is in Asia.", "Turkey", "instance"),
         ("Apollo 11", "Apollo 11 was a spaceflight.", "Apollo 11", "instance"),
         ("Captive (film)", "Captive is a film about a captive.", "Captive", "instance"),
+        ("Bishop", "A bishop is a member of the clergy.", "bishop", "mero"),
+        ("Aspirin", "Aspirin is a member of a group of drugs.", "aspirin", "hypo"),
         ("Archipelago", "An archipelago is a chain of islands.", "archipelago", "holo"),
     ],
 )
