@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 import msgspec
 from SPARQLWrapper import INSERT, JSON, POST, SELECT, SPARQLWrapper
 
-from .. import __version__
 from ..errors import EndpointError, InputError, LexentError, QueryTimeoutError
 from .sparql_results import MAX_TIMEOUT
 from .store import Results, decode_results
@@ -111,7 +110,7 @@ class Endpoint:
         self._send(wrapper, None)
 
     def _wrapper(self, text: str) -> _Wrapper:
-        wrapper = _Wrapper(self.url, returnFormat=JSON, agent=f"lexent/{__version__}")
+        wrapper = _Wrapper(self.url, returnFormat=JSON, agent="lexent")
         wrapper.setMethod(POST)
         wrapper.setOnlyConneg(True)
         wrapper.setQuery(text)

@@ -25,7 +25,7 @@ def listen(settings: Settings) -> socket.socket:
     try:
         listener = socket.create_server((host, settings.port), family=family, backlog=2048)
     except OSError as error:
-        reason = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise InputError(
             f"Cannot listen on {host}, port {settings.port}: {reason}. Choose another --port or --host."
         ) from None

@@ -41,7 +41,7 @@ def _settle(work: Callable[[], T], outcome: asyncio.Future[T]) -> None:
         deliver = partial(outcome.set_exception, error if plain else RuntimeError(repr(error)))
     # The loop is closed if the service has stopped.
     with suppress(RuntimeError):
-        outcome.get_loop().call_soon_threadsafe(lambda: outcome.done() or deliver())
+        outcome.get_loop().call_soon_threadsafe(lambda: None if outcome.done() else deliver())
 
 
 class Lane:

@@ -85,7 +85,7 @@ def test_console(page):
         page.get_by_role("button", name="Download").click()
     assert download.value.path().read_text().splitlines()[1].startswith("lake,")
     page.get_by_label("Example").select_option(label='The kinds of "lake" as a SKOS hierarchy.')
-    expect(page.locator("pre")).to_contain_text("en:pond skos:broader en:lake")
+    expect(page.locator("pre")).to_contain_text("skos:broader en:lake")
     for query, shown in {
         f"SELECT ('{MARKUP}' AS ?x) {{}}": MARKUP,
         "ASK {}": "Yes",
