@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 METHODS = ("graph", "aiss")
 #: The paper's best.
 DEFAULT_MEASURE = "bb"
-DEFAULT_LEVEL = "content"
+#: It needs no list of stop words, so it suits any language.
+DEFAULT_LEVEL = "all"
 
 
 class Setting(TypedDict, total=False):

@@ -7,8 +7,8 @@ import typer
 
 from ..errors import InputError
 from .common import EncodingOption, Format, FormatOption, emit, emit_json, workspace
+from .eval_options import Columns, column_names
 from .filters import Lang, MinPrior, Resource
-from .generality import Columns, column_names
 
 app = typer.Typer()
 

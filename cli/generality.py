@@ -17,6 +17,7 @@ from .common import (
     printable,
     workspace,
 )
+from .eval_options import Columns, column_names
 from .filters import Resource
 
 if TYPE_CHECKING:
@@ -33,15 +34,8 @@ Corpus = Annotated[
 Lang = Annotated[str | None, typer.Option(help="The language, such as pt. Default: the corpus's, or en.")]
 Method = Annotated[str, typer.Option(help="graph aligns by rules; aiss is the method of Pais et al.")]
 Measure = Annotated[str | None, typer.Option(help=f"AISs's association measure: {_MEASURES}. Default: bb.")]
-Level = Annotated[str | None, typer.Option(help="AISs's words: all, content or mwu. Default: content.")]
+Level = Annotated[str | None, typer.Option(help="AISs's words: all, content or mwu. Default: all.")]
 Parse = Annotated[bool, typer.Option("--parse", help="Take polarity from a parse, and not from word order.")]
-Columns = Annotated[
-    str | None, typer.Option(help="The columns of a table with no header, such as -,text,hypothesis.")
-]
-
-
-def column_names(columns: str | None) -> list[str] | None:
-    return [column.strip() for column in columns.split(",")] if columns else None
 
 
 def _setting(ctx: typer.Context) -> "Setting":

@@ -16,7 +16,7 @@ _ALIASES = {
 }
 _ONE_WAY = ("true", "yes", "entailment")
 _NO_ENTAILMENT = ("false", "no", "none", "unknown", "contradiction", "neutral", "no entailment")
-_TABLE_LABELS = {"teg": True, "entailment": True, "teng": False, "paraphrase": False}
+_TABLE_LABELS = {"teg": True, "generality": True, "teng": False, "paraphrase": False}
 
 
 class Pair(NamedTuple):

@@ -152,10 +152,10 @@ class _Prover:
     def _dropped(self, side: Side, run: Span) -> Step:
         """Words that only one side has."""
         sentence, deleted, mark = side.sentence, side is self.text, side.mark(run)
-        spans = (run, ()) if deleted else ((), run)
+        here, there = (run, ()) if deleted else ((), run)
         edit = "deleted" if deleted else "inserted"
         if problem := side.objection(run):
-            return self._step(*spans, edit, mark, False, problem)
+            return self._step(here, there, edit, mark, False, problem)
         ends = {sentence.words[run[0]], sentence.words[run[-1]]}
         # "All boys and girls" covers more than "all boys", as "or" would.
         universal = mark.operators and mark.operators[-1].word in ("generic", "all", "every", "each")
@@ -163,10 +163,10 @@ class _Prover:
             universal and "and" in ends and syntax.is_joined_noun(sentence, run)
         ):
             return self._directed(
-                *spans, edit, mark, not deleted, f"an alternative {'less' if deleted else 'more'}"
+                here, there, edit, mark, not deleted, f"an alternative {'less' if deleted else 'more'}"
             )
         kind = "a conjunct" if "and" in ends else "a modifier"
-        return self._directed(*spans, edit, mark, deleted, f"{kind} {'less' if deleted else 'more'}")
+        return self._directed(here, there, edit, mark, deleted, f"{kind} {'less' if deleted else 'more'}")
 
     def _moves(self) -> Iterator[Step]:
         text, hypothesis = self.text.sentence, self.hypothesis.sentence

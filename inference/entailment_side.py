@@ -93,6 +93,6 @@ class Side:
             # Had a rule made it a kind of its last word, the alignment would have used that.
             if span[-1] in kept and span[-2] == run[-1]:
                 return f"{sentence.written(span)!r} is no kind of {sentence.words[span[-1]]!r}"
-        if (at := syntax.orphan(sentence, run, kept)) is not None:
-            return f"{sentence.words[at]!r} only depends on these words"
+        if (left := syntax.orphan(sentence, run, kept)) is not None:
+            return f"{sentence.words[left]!r} only depends on these words"
         return None

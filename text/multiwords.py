@@ -167,10 +167,13 @@ def _repeated(counts: Counts, own: list[Stretch], codes: Keys, n: int) -> _Level
     parts = counts.map(partial(_ngrams, len(codes[0]), n, focus), own)
     level = next(parts)
     for part in parts:
-        keys, grams, times = map(np.concatenate, zip(level, part, strict=True))
-        keys, first, same = np.unique(keys, return_index=True, return_inverse=True)
+        grams, times = np.concatenate([level.grams, part.grams]), np.append(level.counts, part.counts)
+        keys, first, same = np.unique(
+            np.append(level.keys, part.keys), return_index=True, return_inverse=True
+        )
         level = _Level(keys, grams[first], np.bincount(same, times, len(keys)).astype(np.int64))
-    return _Level(*(column[level.counts > 1] for column in level))
+    again = level.counts > 1
+    return _Level(level.keys[again], level.grams[again], level.counts[again])
 
 
 def _ngrams(size: int, n: int, focus: Keys | None, stretch: Stretch) -> _Level:

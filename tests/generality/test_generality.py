@@ -106,7 +106,17 @@ def test_an_empty_workspace_says_what_it_lacks(cli):
 def test_aiss_from_the_command_line(cli, corpus, tmp_path):
     corpus()
     (tmp_path / "pairs.csv").write_text("text,hypothesis\nthe poodles,a dog\ndog,poodle gnu\ngnu,dog\n,dog\n")
-    rows = cli("generality", "classify", tmp_path / "pairs.csv", "--method", "aiss", "--format", "json").json
+    rows = cli(
+        "generality",
+        "classify",
+        tmp_path / "pairs.csv",
+        "--method",
+        "aiss",
+        "--level",
+        "content",
+        "--format",
+        "json",
+    ).json
     assert [(row["generality"], row["forward"], row["backward"], row["unknown"]) for row in rows] == [
         (True, 1 / 3, 1, []),
         (False, 1, 1 / 3, ["gnu"]),
