@@ -19,7 +19,9 @@ from .store import Results, decode_results
 MAX_REPLY_BYTES = 1 << 30
 MAX_RETRIES = 10
 
-_PASSING = (408, 429, 502, 503)
+# Virtuoso gives 500 for a deadlock between two queries, and this SQL state once it has got past one itself.
+_PASSING = (408, 429, 500, 502, 503)
+_SUCCESS = "00000"
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 30.0
 _CREDENTIALS = "LEXENT_ENDPOINT_USER and LEXENT_ENDPOINT_PASSWORD, or LEXENT_ENDPOINT_TOKEN"
@@ -166,7 +168,7 @@ class Endpoint:
 
     def _whole(self, response: HTTPResponse, deadline: float) -> bytes:
         # Virtuoso marks what it found before its own time limit, and sends it with a status of success.
-        if response.status == 206 or response.headers.get("X-SQL-State"):
+        if response.status == 206 or response.headers.get("X-SQL-State", _SUCCESS) != _SUCCESS:
             raise EndpointError(
                 f"{self.url} stopped the query early and gave only part of the result. "
                 "Narrow the query, or raise the server's time limit."

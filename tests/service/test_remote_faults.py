@@ -161,6 +161,11 @@ def test_lasting_faults_are_named_at_once(graph, store, fault, message):
     assert len(store.requests) == 1
 
 
+def test_a_result_marked_as_a_success_is_taken(graph, store):
+    store.intercept = lambda _, form: (200, {"X-SQL-State": "00000"}, store.reply(form)[2])
+    assert len(graph.rules("water")) == 3
+
+
 def test_a_silent_server_times_out(store, monkeypatch):
     monkeypatch.setenv("LEXENT_ENDPOINT_TIMEOUT", "0.2")
     released = threading.Event()
