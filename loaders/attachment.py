@@ -115,7 +115,7 @@ def attachments(
         right = {up for member in known[word] for up in taxonomy.ancestors(member.sense, NEAR)}
         tables += [np.array(rows)] if rows else []
         labels += [synset in right for synset in synsets]
-    classifier = fitted(np.concatenate(tables or [[]]), np.array(labels), "where nouns belong")
+    classifier = fitted(np.concatenate(tables or [np.zeros(0)]), np.array(labels), "where nouns belong")
     for word in progress.track(new, "Placing new nouns", len(new), "nouns"):
         synsets, rows = votes.features(word)
         chances = classifier.predict_proba(rows)[:, 1] if rows else np.zeros(0)

@@ -50,6 +50,8 @@ def load(
             skipped.update(() if cluster in names else ["a member of a cluster that has no label"])
             for label in names.get(cluster, ()):
                 yield Rule(word, label, "hypo", cluster[0].lower(), env.lang, score=score)
+        if not seen:
+            raise InputError.at(path, None, "no cluster with members here. Is the file empty?")
         if seen.isdisjoint(names):
             raise InputError.at(labels, None, f"it names no cluster of {path.name}. Write them as in N12.")
         skipped.update("a labelled cluster that is not in the file" for _ in names.keys() - seen)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Annotated
 
 from ..kg.resource import Provenance, Source
@@ -50,9 +51,7 @@ def build_xwn(
         rebuilt=True,
         parameters={"modifiers": str(modifiers), "model": Parser(env.downloads, model).key},
     )
-    return _source(
-        lambda *given: xwn_rules(*given, modifiers), provenance, env, model, Workers(jobs, scheduler)
-    )
+    return _source(partial(xwn_rules, modifiers=modifiers), provenance, env, model, Workers(jobs, scheduler))
 
 
 def build_glosses(

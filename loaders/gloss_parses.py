@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from ..storage import writer_lock
@@ -47,9 +46,18 @@ def parsed_glosses(net: Wordnet, env: LoadEnv, model: str | None, workers: Worke
     store = CorpusStore(root, env.progress)
     with writer_lock(env.downloads.cache / "parsed.lock", "the parsed glosses", env.progress):
         if name not in store.names():
-            settings = {"lang": "en", "unit": "line", "presplit": True, "progress": env.progress}
             store.replace(
-                name, partial(write_corpus, documents=documents, name=name, workers=workers, **settings)
+                name,
+                lambda folder: write_corpus(
+                    folder,
+                    documents,
+                    name=name,
+                    lang="en",
+                    unit="line",
+                    presplit=True,
+                    workers=workers,
+                    progress=env.progress,
+                ),
             )
     corpus = store.open(name)
     parses = env.progress.track(

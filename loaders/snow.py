@@ -40,7 +40,9 @@ def load(
         )
     known = {
         (left.lower(), right.lower())
-        for lefts, _, rights in _links(_data_file(base or env.downloads.path("wordnet")), base and encoding)
+        for lefts, _, rights in _links(
+            _data_file(base or env.downloads.path("wordnet")), encoding if base else None
+        )
         for left in lefts
         for right in rights
     }

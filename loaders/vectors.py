@@ -69,7 +69,7 @@ def lin_information(vectors: Vectors) -> csr_array:
     _, word_relation = np.unique(relation * len(vectors.words) + cells.row, return_inverse=True)
 
     def totals(group: NDArray[Any]) -> Floats:
-        return np.bincount(group, cells.data)[group].astype(np.float64)
+        return np.asarray(np.bincount(group, cells.data)[group], np.float64)
 
     return _positive(
         cells, np.log(cells.data * totals(relation) / (totals(word_relation) * totals(cells.col)))

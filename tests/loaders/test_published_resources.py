@@ -132,6 +132,7 @@ def test_cbc(cli, workspace, tmp_path):
     [
         ("lake\t0.4", "N1,water", "line 1: expected a cluster"),
         ('("{N1 lake}"\nlake\tmuch', "N1,water", "line 2: expected a word and a score"),
+        ("", "N1,water", "no cluster with members"),
         (CLUSTERS, "N7,water", "names no cluster"),
         (CLUSTERS, "N1,", "line 2: a row needs"),
     ],
