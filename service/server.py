@@ -15,7 +15,6 @@ from .app import create_app
 from .settings import Settings
 
 _GRACE_SECONDS = 2
-_MAX_HEAD_BYTES = 1 << 16
 
 
 def listen(settings: Settings) -> socket.socket:
@@ -48,7 +47,6 @@ def serve(workspace: Workspace, settings: Settings, ready: Callable[[str], None]
             ws="none",
             lifespan="off",
             timeout_graceful_shutdown=_GRACE_SECONDS,
-            h11_max_incomplete_event_size=_MAX_HEAD_BYTES,
         )
         config.load()
         # A lookup takes the GIL several times, and would wait 5 ms for each beside a long search.

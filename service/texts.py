@@ -21,6 +21,7 @@ class WordPair(Given):
 
 class WordPairs(Chosen):
     pairs: list[WordPair] = Field(max_length=MAX_VALUES, examples=[[{"lhs": "lake", "rhs": "water"}]])
+    embeddings: bool = Field(True, description="Use embeddings too, if the context extra is installed.")
 
 
 class Scored(BaseModel):
@@ -125,7 +126,7 @@ def routes(work: Work) -> APIRouter:
     async def score(given: WordPairs) -> Response:
         """A score for each pair, in order, whether or not a rule joins its words."""
         pairs = [(pair.lhs, pair.rhs) for pair in given.pairs]
-        return await work.texts.json(lambda: workspace.score(pairs, resource=given.resource, lang=given.lang))
+        return await work.texts.json(lambda: workspace.score(pairs, **given.model_dump(exclude={"pairs"})))
 
     @router.get("/apply", response_model=Applications, summary="Apply rules to a text")
     async def apply(request: Request, asked: Annotated[ApplyQuery, Query()]) -> Response:
