@@ -8,6 +8,9 @@ from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import CSV, GET, JSON, POST, POSTDIRECTLY, URLENCODED, XML, SPARQLWrapper
 from SPARQLWrapper.SPARQLExceptions import QueryBadFormed
 
+from lexent.queries.binding import examples
+from lexent.queries.prepared import Preparer, prepare
+
 SELECT = "SELECT ?t { ?r lx:lhs/rdfs:label 'São Paulo'@en ; lx:rhs/rdfs:label ?t }"
 CONSTRUCT = "CONSTRUCT { en:pond skos:broader ?t } WHERE { ?r lx:lhs en:pond ; lx:rhs ?t }"
 TRIPLE = (
@@ -184,3 +187,19 @@ def test_a_bad_term_in_a_known_shape_is_a_syntax_error(http, url):
         for term in ("lake", "la%ke", "lake")
     ]
     assert statuses == [200, 400, 200]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *examples().values(),
+        'SELECT * { ?t rdfs:label ?l FILTER(?l = "hot dog"@en || ?l = "a"@pt) } # en:lake "x"@en',
+        'SELECT * { ?r lx:rhs ?t FILTER(?t IN ( en:a , <urn:lexent:term:en:b.c> )) BIND(" en:x " AS ?y) }',
+        'SELECT * { VALUES ?v { "x"true"@en" } }',
+        'ASK { ?t rdfs:label "lexentblank0x"@en , "lake"@en }',
+    ],
+)
+def test_a_remembered_shape_gives_the_text_that_preparing_anew_does(query):
+    remembering = Preparer(["en"])
+    for asked in query, query.replace("lake", "pond"):
+        assert remembering(asked) == prepare(asked, ["en"])
