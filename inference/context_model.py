@@ -32,13 +32,13 @@ class Parameters(NamedTuple):
 
 
 FITTED = Parameters(
-    sense=(0.88, 6.61, 1.93),
-    substitute=(0.63, 8.09, 0.28, 3.35, 17.59),
-    sense_fit=(-0.5, 0.5, 0.6, 0.5, 2.0, -0.3),
-    plain_fit=(-5.4, 1.5, 7.0, -0.7),
-    floor=0.396,
-    fit_floor=0.26,
-    study_floor=0.1,
+    sense=(0.82, 6.52, 2.27),
+    substitute=(0.61, 7.9, 0.53, 3.24, 14.49),
+    sense_fit=(-0.17, 0.54, 0.69, 0.48, 1.34, -0.23),
+    plain_fit=(-6.18, 3.37, 7.17, 0.13),
+    floor=0.392,
+    fit_floor=0.271,
+    study_floor=0.094,
 )
 
 
