@@ -7,6 +7,7 @@ Each run makes new hypotheses, rules and texts, then samples and estimates with 
 
 import argparse
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -157,9 +158,11 @@ def run(seed: int) -> tuple[np.ndarray, int, dict[tuple[str, float | None], np.n
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     arguments = parser.parse_args()
-    truths, sizes, runs = zip(*(run(arguments.first_seed + n) for n in range(arguments.runs)), strict=True)
+    with ProcessPoolExecutor() as pool:
+        seeds = range(arguments.first_seed, arguments.first_seed + arguments.runs)
+        truths, sizes, runs = zip(*pool.map(run, seeds), strict=True)
     real = np.array(truths)
     rows, errors = [], defaultdict(list)
     for labels, setting in sorted(runs[0], key=lambda key: key[0], reverse=True):

@@ -7,7 +7,7 @@ verdicts also stands for the unchecked items like it: the change that it made to
 of prediction-powered inference, which is unbiased however poor the model; for a ratio it is so to first order.
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,11 +32,17 @@ class Rectified:
         return Tally(*(self.tally - change).tolist())
 
 
-def calibration(items: Sequence[str], model: Verdicts, people: Verdicts) -> Floats:
-    """P(people's verdict | the model's), by row. It starts from one agreeing case, so no row is empty."""
-    counts = np.eye(len(Verdict))
+def confusion(items: Iterable[str], model: Verdicts, people: Verdicts) -> Floats:
+    """How often each verdict of the model's (a row) met each of people's (a column)."""
+    counts = np.zeros((len(Verdict), len(Verdict)))
     for item in items:
         counts[model[item], people[item]] += 1
+    return counts
+
+
+def calibration(counts: Floats) -> Floats:
+    """P(people's verdict | the model's). It starts from one agreeing case, so that no row is empty."""
+    counts = counts + np.eye(len(Verdict))
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
@@ -44,12 +50,15 @@ def rectify(cells: Sequence[Cell], model: Verdicts, people: Verdicts, gold: Set[
     """Tally one row's cells. Gold items were chosen and not drawn, so they speak only for themselves."""
     drawn = [item for cell in cells for item in cell.items if item not in gold]
     checked = [item for item in drawn if item in people]
-    chances = calibration(checked, model, people)
+    counts = confusion(checked, model, people)
     best = {**model, **people}
     share = len(checked) / max(len(drawn), 1)
     rectified = []
     for cell in cells:
         items = cell.items
+        # Calibrated on its own checks, a hypothesis would seem to need less correction than it does.
+        own = confusion((item for item in items if item in people and item not in gold), model, people)
+        chances = calibration(counts - own)
         weights = [1 / stratum.chance for stratum in cell.strata for _ in stratum.applications]
         predicted = _shares(cell, model, chances, weights)
         known = np.array([item in people for item in items], dtype=bool)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ..text.corpus import Corpus
 
 # Rough rates: the default model on two cores (benchmarks/judging.py), and a guess for a person.
-_MODEL_QUESTIONS_A_MINUTE = 900
+_MODEL_QUESTIONS_A_MINUTE = 600
 _PERSON_QUESTIONS_AN_HOUR = 300
 
 
