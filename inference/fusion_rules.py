@@ -7,14 +7,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from ..kg.chains import Chain, as_rules, explore
-from ..kg.priors import RELIABILITY, rounded
+from ..kg.priors import RELIABILITY, VALID_IF_CORRECT, rounded
 from ..kg.rule import UNRATED, Rule
 from ..ontology.relations import CONTEXTS, RELATIONS
 from .fusion import PairModel
 from .fusion_features import Features
-
-#: The share of applications of Lin's correct rules that people found valid (Mirkin et al. 2009, Table 2).
-VALID_IF_CORRECT = 15 / 21
 
 #: A pair entails both ways if its lower score is at least this share of its higher one.
 _MUTUAL = 0.8

@@ -1,12 +1,37 @@
-"""From a rule's evidence to its prior and its weight. The parameters are set by judgment, not fitted."""
+"""From a rule's evidence to its prior and its weight. `FITTED` is fitted to people's labels; the rest is stated."""
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ..ontology.relations import RELATIONS
 from .rule import UNRATED, Rule, SensePair
+
+
+class Parameters(NamedTuple):
+    """The fitted part of the prior.
+
+    Attributes:
+        pseudo_count: Sightings that are assumed for each sense of a word before any is counted.
+        zipf: They are shared out among the senses in proportion to this negative power of their ranks.
+        nearest: The prior of a word's nearest distributional neighbour.
+        decay: A scored rule's prior falls as this negative power of its rank.
+    """
+
+    pseudo_count: float
+    zipf: float
+    nearest: float
+    decay: float
+
+
+#: As benchmarks/fit_priors.py prints them.
+FITTED = Parameters(pseudo_count=1.8, zipf=1.33, nearest=0.56, decay=0.21)
+
+#: The share of applications of Lin's correct rules that people found valid (Mirkin et al. 2009, Table 2).
+VALID_IF_CORRECT = 15 / 21
 
 #: The chance that a rule holds when its left side has the right sense and stands in a context it allows.
 RELIABILITY = {
@@ -22,16 +47,12 @@ RELIABILITY = {
     "participant": 0.6,
     "derivation": 0.7,
     "untyped": 0.8,
-    "similar": 0.45,
+    "similar": FITTED.nearest,
     "cohypo": 0.05,
 }
 
-#: Sightings of a word's first sense that are assumed before any is counted. Sense n gets 1/n of it.
-_PSEUDO_COUNT = 1.0
 #: A pair seen this often has half the prior of one seen without end.
 _HALF_COUNT = 2.0
-#: A scored rule at this rank has half the prior of the first.
-_HALF_RANK = 40.0
 #: A left side seen this often in its sense counts as fully common.
 _COMMON = 50
 #: Mentions are not tagged (`in` is rarely an inch), so only this many count for each tagged sighting.
@@ -50,32 +71,41 @@ def rounded(share: float) -> float:
     return int(share * 1e6 + 0.5) / 1e6
 
 
-def sense_share(count: int, total: int, rank: int, senses: int) -> float:
+@lru_cache(1 << 12)
+def _by_rank(rank: int, senses: int, zipf: float) -> float:
+    # No real word has this many senses, and a file that claims more must not stall a load.
+    return math.pow(rank, -zipf) / sum(math.pow(n, -zipf) for n in range(1, min(senses, 1000) + 1))
+
+
+def sense_share(count: int, total: int, rank: int, senses: int, fitted: Parameters = FITTED) -> float:
     """The chance that a word has one of its senses: its count, smoothed towards Zipf's law on its rank."""
-    harmonic = math.log(senses) + 0.5772 + 0.5 / senses if senses > 1 else 1.0
-    return min(1.0, (count + _PSEUDO_COUNT / rank) / (total + _PSEUDO_COUNT * harmonic))
+    expected, assumed = _by_rank(rank, senses, fitted.zipf), fitted.pseudo_count * senses
+    return min(1.0, (count + assumed * expected) / (total + assumed))
 
 
-def lhs_share(pairs: Sequence[SensePair]) -> float:
+def lhs_share(pairs: Sequence[SensePair], fitted: Parameters = FITTED) -> float:
     """The chance that the left side has the sense of one of these pairs. With none, it is 1."""
     if len(pairs) == 1:
-        return sense_share(pairs[0].lhs_count, pairs[0].lhs_total, pairs[0].lhs_rank, pairs[0].lhs_senses)
-    shares = {p.lhs: sense_share(p.lhs_count, p.lhs_total, p.lhs_rank, p.lhs_senses) for p in pairs}
+        only = pairs[0]
+        return sense_share(only.lhs_count, only.lhs_total, only.lhs_rank, only.lhs_senses, fitted)
+    shares = {p.lhs: sense_share(p.lhs_count, p.lhs_total, p.lhs_rank, p.lhs_senses, fitted) for p in pairs}
     return min(1.0, sum(shares.values())) if shares else 1.0
 
 
-def prior_of(rule: Rule, score_rank: int = 1, scores_are_counts: bool = False) -> float:
+def prior_of(
+    rule: Rule, score_rank: int = 1, scores_are_counts: bool = False, fitted: Parameters = FITTED
+) -> float:
     """The chance that an application is valid, given that the left side occurs in a context the rule allows.
 
     `score_rank` is one more than the number of rules for the same right side that have a higher score.
     """
-    prior = RELIABILITY[rule.relation]
+    prior = fitted.nearest if rule.relation == "similar" else RELIABILITY[rule.relation]
     if rule.senses:
-        prior *= lhs_share(rule.senses)
+        prior *= lhs_share(rule.senses, fitted)
     if rule.score is not None and scores_are_counts:
         prior *= rule.score / (rule.score + _HALF_COUNT)
     elif rule.score is not None:
-        prior *= _HALF_RANK / (_HALF_RANK + score_rank - 1)
+        prior *= math.pow(score_rank, -fitted.decay)
     return rounded(prior)
 
 
