@@ -26,7 +26,7 @@ HYPOTHESES = (
 
 #: The study's rows, and their names in the paper.
 _ROWS = {"wn-d": "WordNet", "lin-dep": "Lin-dep"}
-_KINDS_OF_LAKE = "SELECT ?kind { ?rule lx:rhs en:lake ; lx:relation lx:hypo ; lx:lhs/rdfs:label ?kind } ORDER BY ?kind LIMIT 4"
+_KINDS_OF_LAKE = "SELECT ?kind { ?r lx:rhs en:lake ; lx:relation lx:hypo ; lx:lhs/rdfs:label ?kind } LIMIT 4"
 
 
 class _Tour:

@@ -7,6 +7,8 @@ from enum import IntEnum
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from .lemma_corrections import FORMS, SPELLINGS
+
 if TYPE_CHECKING:
     from regex import Pattern
     from simplemma.strategies import DefaultStrategy
@@ -30,16 +32,6 @@ _ENGLISH_WORD = (
 _OTHER_WORD = rf"(?=[\p{{L}}\p{{N}}]){_RUN}{{1,{MAX_WORD}}}(?:['’](?=\p{{L}}))?"
 # Nine runs in ten, which need no more than this to be cut as the full pattern would.
 _PLAIN = re.compile(rf"(?!(?i:cannot))[A-Za-zÀ-ÖØ-öø-ÿ]{{1,{MAX_WORD}}}[.,;:!?)]?").fullmatch
-
-# Where simplemma picks a rare verb over an everyday word.
-_CORRECTIONS = {
-    "en": {
-        "calves": "calf", "halves": "half", "leaves": "leaf", "lives": "life", "shelves": "shelf",
-        "thieves": "thief", "wives": "wife", "n't": "not", "'re": "be", "'m": "be", "'ve": "have",
-        "'ll": "will", "'d": "would", "'s": "'s",
-    },
-    "pt": {"uma": "um", "umas": "um"},
-}  # fmt: skip
 
 
 class Gap(IntEnum):
@@ -83,7 +75,8 @@ class Analyzer:
         self.lang = lang
         self._known = known
         self.base_lang = lang.lower().replace("_", "-").partition("-")[0]
-        self._corrections = _CORRECTIONS.get(self.base_lang, {})
+        self._corrections = FORMS.get(self.base_lang, {})
+        self._spellings = SPELLINGS.get(self.base_lang, {})
         self._lookups = 0
         self.word_lemma = lru_cache(maxsize=1 << 18)(self._look_up)
         """The lemma of exactly one token."""
@@ -186,7 +179,7 @@ class Analyzer:
                 return fold(strategy.get_lemma(form.capitalize(), lang) or form)
         elif word.isupper() and strategy.is_dictionary_member(word, lang):
             return form  # AIDS is not the plural of aid.
-        return form if " " in lemma else lemma
+        return form if " " in lemma else self._spellings.get(lemma, lemma)
 
 
 def _gap(mark: str) -> Gap:

@@ -113,3 +113,8 @@ def test_stop_words(downloads):
 def test_function_words_need_no_download():
     assert [function_word_test("pt")(word) for word in ("de", "lago")] == [True, False]
     assert not function_word_test("xx")("de")
+
+
+def test_the_dictionarys_old_spellings_and_false_inflections_are_corrected():
+    words = "growing played playing thinking developed travelling gone loaves opera weed"
+    assert Analyzer().lemmas(words) == "grow play play think develop travel go loaf opera weed".split()  # noqa: SIM905
