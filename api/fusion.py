@@ -95,7 +95,7 @@ def build(
     ] = None,
     depth: Annotated[int, "The most steps in a chain."] = 3,
     neighbours: Annotated[int, "How many of a word's distributional neighbours are candidates."] = 100,
-    min_score: Annotated[float, "The least score of a rule that no source asserts."] = 0.3,
+    min_score: Annotated[float, "The least score of a rule that no source asserts."] = 0.35,
     min_prior: Annotated[float, "The least prior of a rule."] = 0.02,
     embeddings: Annotated[bool, "Use embeddings too, if the context extra is installed."] = True,
 ) -> Source:
@@ -113,9 +113,7 @@ def build(
     if env.only_rhs is None:
         sides = env.graph.terms(resource=evidence.sources, lang=evidence.lang)
     else:
-        search = env.graph.search(resource=evidence.sources, lang=evidence.lang)
-        found = search.reader.entries(evidence.terms(sorted(env.only_rhs)), search.names, any_case=True)
-        sides = sorted({form for form, _ in found})
+        sides = evidence.spellings(env.only_rhs, evidence.sources)
     glosses: dict[str, str] = {}
 
     def rules() -> Iterator[Rule]:

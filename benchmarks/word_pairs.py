@@ -40,15 +40,16 @@ def main():
     parser.add_argument("--home", type=Path)
     parser.add_argument("--part", default="val")
     parser.add_argument("--resource", action="append", help="resources joined by +, for one pair of rows")
+    parser.add_argument("--set", action="append", choices=NAMES, help="default: all")
     parser.add_argument("--words", action="store_true", help="list the words of the train and --part files")
     arguments = parser.parse_args()
-    sets = {name: read_set(arguments.folder, name, arguments.part) for name in NAMES}
+    sets = {name: read_set(arguments.folder, name, arguments.part) for name in arguments.set or NAMES}
     rows = [row for found in sets.values() for row in found]
     if arguments.words:
-        rows += [row for name in NAMES for row in read_set(arguments.folder, name, "train")]
+        rows += [row for name in sets for row in read_set(arguments.folder, name, "train")]
         print(*sorted({word for row in rows for word in row[:2]}), sep="\n")
         return
-    print(f"{'':36}", *(f"{name:>14}" for name in NAMES), f"{'pairs/CPU s':>12}")
+    print(f"{'':36}", *(f"{name:>14}" for name in sets), f"{'pairs/CPU s':>12}")
     print(f"{'pairs':36}", *(f"{len(found):14}" for found in sets.values()))
     with lexent.open(arguments.home) as graph:
         for names in arguments.resource or ["+".join(resource.name for resource in graph.resources())]:

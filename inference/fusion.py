@@ -78,7 +78,8 @@ class PairModel:
     def _informed(self, pair: WordPair) -> bool:
         """Whether the model has anything to go on. Without that it would give the base rate of its training."""
         left, right = (self.profiles[word] for word in pair)
-        listed = left.word in right.neighbours or right.word in left.neighbours or right.word in left.counts
+        alike = left.word.lower() in right.neighbours or right.word.lower() in left.neighbours
+        listed = alike or right.word in left.counts
         return listed or bool((left.readings and right.readings) or (left.neighbours and right.neighbours))
 
 

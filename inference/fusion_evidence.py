@@ -1,7 +1,7 @@
 """Reading the evidence on words from the graph. Each kind of resource is read in its own way."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from ..errors import InputError, NotFoundError
@@ -98,17 +98,24 @@ class Evidence:
                 found |= {word: forms[-1] for word, forms in entries.items() if forms}
         return found
 
+    def spellings(self, words: Iterable[str], sources: Sequence[Selection]) -> list[str]:
+        """The terms of some sources that are one of these words in any case."""
+        keys = self.terms(sorted({word.lower() for word in words})) if sources else []
+        found = self.graph.reader().entries(keys, {source.resource for source in sources}, any_case=True)
+        return sorted({form for form, _ in found})
+
     def profiles(self, words: Sequence[str]) -> dict[str, Profile]:
         """The profiles of these very terms."""
-        found = self.rules(["asserted", "counted"], "lhs", words) | self.rules(["similar"], "rhs", words)
+        found = self.rules(["asserted", "counted"], "lhs", words)
         rules = found["asserted"]
         self._hierarchy.learn(words, rules)
         self._with_senses.update(rule.resource for rule in rules if rule.senses)
         glosses = self.graph.glosses({pair.lhs for rule in rules for pair in rule.senses})
-        own, similar = by_side(rules, "lhs"), by_side(found["similar"], "rhs")
-        counted = by_side(found["counted"], "lhs")
+        own, counted = _grouped(rules, lambda r: r.lhs), _grouped(found["counted"], lambda r: r.lhs)
+        heads = self.spellings(words, self.holding("similar"))
+        similar = _grouped(self.rules(["similar"], "rhs", heads)["similar"], lambda r: r.rhs.lower())
         return {
-            word: profile(word, own[word], similar[word], counted[word], self._hierarchy, glosses)
+            word: profile(word, own[word], similar[word.lower()], counted[word], self._hierarchy, glosses)
             for word in words
         }
 
@@ -142,9 +149,8 @@ class Evidence:
         return [(word, lang) for word in words for lang in langs]
 
 
-def by_side(rules: Iterable[Rule], side: Side) -> Mapping[str, list[Rule]]:
-    """Rules by their word on one side. Any other word has none."""
+def _grouped(rules: Iterable[Rule], key: Callable[[Rule], str]) -> defaultdict[str, list[Rule]]:
     groups: defaultdict[str, list[Rule]] = defaultdict(list)
     for rule in rules:
-        groups[getattr(rule, side)].append(rule)
+        groups[key(rule)].append(rule)
     return groups

@@ -151,7 +151,7 @@ def _distribution(word: Profile, other: Profile) -> Values:
     if not (entry := other.neighbours):
         return {}
     values = {"other has neighbours": 1.0}
-    if rank := entry.get(word.word):
+    if rank := entry.get(word.word.lower()):
         values |= {"a neighbour": 1.0, "closeness": log((MAX_NEIGHBOURS + 1) / rank)}
 
     def presence(*relations: str) -> float:

@@ -58,7 +58,8 @@ class Profile:
         sightings: How often it was tagged with a sense, plus half a count for each sense.
         mentions: How often it occurs in glosses.
         links: By relation, the right sides of its rules, with the chance that it has their sense.
-        neighbours: The rank of each word in its entry in a distributional thesaurus, nearest first.
+        neighbours: The rank of each word in its entry in a distributional thesaurus, nearest first and in lower
+            case, since Lin's has `Beer` for `beer`.
         counts: How often it was seen as a kind of each word, in resources that count.
     """
 
@@ -104,7 +105,7 @@ def profile(
     neighbours: dict[str, int] = {}
     for rank, lhs in sorted((rule.rank or 1, rule.lhs) for rule in similar):
         if rank <= MAX_NEIGHBOURS:
-            neighbours.setdefault(sys.intern(lhs), rank)
+            neighbours.setdefault(sys.intern(lhs.lower()), rank)
     counts: defaultdict[str, float] = defaultdict(float)
     for rule in counted:
         counts[rule.rhs] += rule.score or 0.0

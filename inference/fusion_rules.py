@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -15,8 +16,8 @@ from .fusion_features import Features
 
 #: A pair entails both ways if its lower score is at least this share of its higher one.
 _MUTUAL = 0.8
-#: The nearness of two words whose fairly usual senses have one parent.
-_SISTERS = 0.3
+#: The nearness of two words whose fairly usual senses have one parent or grandparent.
+_SISTERS = 0.25
 _SIDES_AT_A_TIME = 250
 
 
@@ -50,8 +51,9 @@ class Fusion:
 
     def rules(self, sides: Sequence[str]) -> Iterator[tuple[int, list[Rule]]]:
         """The rules for these right sides, in batches, each with the number of sides that it covers."""
-        for start in range(0, len(sides), _SIDES_AT_A_TIME):
-            batch = sides[start : start + _SIDES_AT_A_TIME]
+        alike = [list(same) for _, same in groupby(sorted(sides, key=str.lower), str.lower)]
+        for start in range(0, len(alike), _SIDES_AT_A_TIME):
+            batch = [side for same in alike[start : start + _SIDES_AT_A_TIME] for side in same]
             pairs = self._gather(batch)
             self.model.read(word for lhs, rhs, _ in pairs for word in (lhs, rhs))
             yield len(batch), [rule for key in sorted(pairs) for rule in self._fuse(*key[:2], pairs[key])]
@@ -62,7 +64,8 @@ class Fusion:
         found = evidence.rules(["asserted", "counted", "similar"], "rhs", sides)
         for rule in found["asserted"]:
             pairs[rule.lhs, rule.rhs, rule.lang].asserted.append(rule)
-        for rule in [r for r in found["similar"] if (r.rank or 0) <= self.neighbours] + found["counted"]:
+        close = [rule for rule in found["similar"] if (rule.rank or 0) <= self.neighbours]
+        for rule in self._respelled(close + found["counted"]):
             pairs[rule.lhs, rule.rhs, rule.lang].noticed.append(rule)
         chains = explore(
             evidence.upward_steps, "rhs", evidence.terms(sides), self.depth, self._worth_extending
@@ -73,6 +76,14 @@ class Fusion:
             pairs[rule.lhs, rule.rhs, rule.lang].chained.append(rule)
         return pairs
 
+    def _respelled(self, rules: Sequence[Rule]) -> Iterator[Rule]:
+        """Rules from text, in a dictionary's spelling if there is one: `governor` for `Governors`."""
+        forms = self.model.evidence.forms(sorted({word for rule in rules for word in (rule.lhs, rule.rhs)}))
+        for rule in rules:
+            lhs, rhs = forms.get(rule.lhs, rule.lhs), forms.get(rule.rhs, rule.rhs)
+            if lhs != rhs:
+                yield replace(rule, lhs=lhs, rhs=rhs if rhs.lower() == rule.rhs.lower() else rule.rhs)
+
     def _worth_extending(self, chain: Chain) -> bool:
         if len(chain.steps) == 1:
             return True
@@ -82,7 +93,7 @@ class Fusion:
 
     def _fuse(self, lhs: str, rhs: str, pair: _Pair) -> Iterator[Rule]:
         found = self.model.features(lhs, rhs)
-        stated = (r.prior for r in pair.asserted + pair.chained if "upward" in r.contexts and _stated(r))
+        stated = (r.prior for r in pair.asserted + pair.chained if "upward" in r.contexts and not r.senses)
         score = self.model.rate(found, max(stated, default=0.0))
         direct = any("upward" in rule.contexts for rule in pair.asserted)
         chained = pair.chained if direct or score >= self.min_score else []
@@ -140,10 +151,6 @@ def type_of(found: Features, score: float, converse: float, min_score: float) ->
     if any(found.forward.get(name) for name in ("a kind", "opens gloss", "ends with", "seen as a kind")):
         return "hypo"
     return "topical" if found.forward.get("in gloss") else "untyped"
-
-
-def _stated(rule: Rule) -> bool:
-    return not rule.senses
 
 
 def _alike(asserted: Iterable[Rule], chained: Iterable[Rule]) -> list[list[Rule]]:
