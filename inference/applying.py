@@ -115,7 +115,7 @@ class Applier:
         offensive: bool = False,
     ) -> None:
         self._context, self._floor, self._blocked, self._offensive = context, floor, blocked, offensive
-        self._rules = HeldRules(search) if search else context.rules
+        self._rules = HeldRules(search, context.rules) if search else context.rules
         self._routes = Routes(self._rules, depth, _WEAKEST_CHAIN)
         self._targets: Mapping[str, Target] | None = context.targets(hypothesis) if hypothesis else None
         self._terms: set[str] = set()

@@ -32,9 +32,14 @@ _LOOSE = 0.5
 
 
 class HeldRules:
-    """The rules that a search takes, by left side, but for a relation that has no flag and very many rules."""
+    """The rules that a search takes, by left side, but for a relation that has no flag and very many rules.
 
-    def __init__(self, search: Search) -> None:
+    `within` holds the rules of every resource, which saves asking the graph for the same ones again.
+    """
+
+    def __init__(self, search: Search, within: "HeldRules | None" = None) -> None:
+        # Whether a rule is among a right side's best cannot be told from the rules of its left side.
+        self._within = None if any(one.top for one in search.selections) else within
         self.reader, self.langs, self.names = search.reader, search.langs, search.names
         sizes: Counter[str] = Counter()
         for name in search.names:
@@ -51,7 +56,12 @@ class HeldRules:
     def learn(self, terms: Iterable[str]) -> None:
         """Fetch the rules of many terms at once."""
         new: dict[str, list[Rule]] = {term: [] for term in sorted(set(terms).difference(self._rules))}
-        if new:
+        if self._within:
+            self._within.learn(new)
+            for term in new:
+                taken = (one.passing(self._within.of(term)) for one in self._search.selections)
+                self._rules[term] = [*dict.fromkeys(rule for rules in taken for rule in rules)]
+        elif new:
             for rule in self._search.on_side("lhs", [(term, lang) for term in new for lang in self.langs]):
                 new[rule.lhs].append(rule)
             self._rules.update(new)
