@@ -79,7 +79,7 @@ class Context:
     def occurrences(self, mentions: Sequence[tuple[Mention, Encoded | None]]) -> list[Occurrence]:
         """Weigh the senses of many mentions, each in its text."""
         self.senses.describe(mention.readings for mention, _ in mentions)
-        places = (text and Place.of(text, mention.start, mention.end) for mention, text in mentions)
+        places = (Place.of(text, one.start, one.end) if text else None for one, text in mentions)
         return [
             Occurrence(mention, place, self.senses.chances(mention.readings, place))
             for (mention, _), place in zip(mentions, places, strict=True)
