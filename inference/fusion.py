@@ -54,9 +54,10 @@ class PairModel:
         """The features of two terms that have just been read."""
         return features(self.profiles[lhs], self.profiles[rhs], self.meanings)
 
-    def rate(self, found: Features, stated: float = 0.0) -> float:
+    def rate(self, pair: WordPair, found: Features, stated: float = 0.0) -> float:
         """A pair's score. The prior that a source has `stated` for it counts as independent evidence."""
-        return rounded(1 - (1 - self.weights.chance(found)) * (1 - stated))
+        informed = self._embedder or found.forward["ends with"] or self._informed(pair)
+        return rounded(1 - (1 - (self.weights.chance(found) if informed else 0.0)) * (1 - stated))
 
     def scores(self, pairs: Sequence[WordPair]) -> Iterator[tuple[float, bool]]:
         """The score of each pair of words as people type them, and whether the sources know both words."""
@@ -67,16 +68,15 @@ class PairModel:
             self.read((word for pair in terms for word in pair), self._progress)
             stated = self.evidence.stated(sorted({lhs for lhs, _ in terms}))
             for typed, pair in zip(batch, terms, strict=True):
-                found, known = self.features(*pair), all(word in forms for word in typed)
-                if pair[0] == pair[1]:
-                    yield 1.0, known
-                elif self._embedder or found.forward["ends with"] or self._informed(pair):
-                    yield self.rate(found, stated.get(pair, 0.0)), known
-                else:
-                    yield stated.get(pair, 0.0), known
+                score = (
+                    1.0
+                    if pair[0] == pair[1]
+                    else self.rate(pair, self.features(*pair), stated.get(pair, 0.0))
+                )
+                yield score, all(word in forms for word in typed)
 
     def _informed(self, pair: WordPair) -> bool:
-        """Whether the model has anything to go on. Without that it would give the base rate of its training."""
+        """Whether the rules give the model anything to go on. If not, it would give its base rate."""
         left, right = (self.profiles[word] for word in pair)
         alike = left.word.lower() in right.neighbours or right.word.lower() in left.neighbours
         listed = alike or right.word in left.counts

@@ -94,7 +94,7 @@ class Fusion:
     def _fuse(self, lhs: str, rhs: str, pair: _Pair) -> Iterator[Rule]:
         found = self.model.features(lhs, rhs)
         stated = (r.prior for r in pair.asserted + pair.chained if "upward" in r.contexts and not r.senses)
-        score = self.model.rate(found, max(stated, default=0.0))
+        score = self.model.rate((lhs, rhs), found, max(stated, default=0.0))
         direct = any("upward" in rule.contexts for rule in pair.asserted)
         chained = pair.chained if direct or score >= self.min_score else []
         rules = [_joined(alike) for alike in _alike(pair.asserted, chained)]
@@ -123,7 +123,7 @@ class Fusion:
         # A source that calls the two opposites or sisters knows better than their likeness.
         if any(rule.relation in ("antonym", "cohypo") for rule in rules):
             return rules
-        converse = self.model.rate(found.reversed())
+        converse = self.model.rate((noticed[0].rhs, noticed[0].lhs), found.reversed())
         relation = type_of(found, score, converse, self.min_score)
         if relation is None or (rules and relation in ("hyper", "cohypo")):
             return rules
@@ -144,6 +144,8 @@ def type_of(found: Features, score: float, converse: float, min_score: float) ->
     sisters = found.shared["sisters"] >= _SISTERS
     if max(score, converse) < (max(0.5, min_score) if sisters else min_score):
         return "cohypo" if sisters else None
+    if found.backward.get("a kind") and not found.forward.get("a kind") and score < converse:
+        return "hyper"
     if min(score, converse) >= max(0.5, min_score, _MUTUAL * max(score, converse)):
         return "syn"
     if score < max(min_score, _MUTUAL * converse):

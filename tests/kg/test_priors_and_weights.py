@@ -1,5 +1,9 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
 from lexent import Rule, SensePair
-from lexent.kg.priors import rate
+from lexent.kg.priors import rate, sense_share
 
 
 def rated(rules, counts=False):
@@ -37,3 +41,12 @@ def test_a_rare_left_sense_lowers_the_prior_and_a_rare_right_sense_only_the_weig
     assert rules["left"].prior < rules["right"].prior == rules["plain"].prior
     assert rules["right"].weight < rules["plain"].weight
     assert [rules[lhs].sense_sensitive for lhs in ("plain", "left")] == [False, True]
+
+
+@given(st.lists(st.integers(0, 500), min_size=1, max_size=40))
+def test_a_words_senses_share_it_out_in_order(counts):
+    counts.sort(reverse=True)
+    shares = [sense_share(count, sum(counts), rank, len(counts)) for rank, count in enumerate(counts, 1)]
+    assert sum(shares) == pytest.approx(1)
+    assert shares == sorted(shares, reverse=True)
+    assert shares[-1] > 0
