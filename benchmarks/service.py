@@ -14,6 +14,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -28,15 +29,15 @@ import psutil
 from harness import LEXENT, arguments, show
 
 import lexent
-from lexent.kg.store import SPARQL_JSON
-from lexent.ontology.vocabulary import LX, expand, term_iri
+from lexent.kg.store import N_TRIPLES, SPARQL_JSON
+from lexent.ontology.vocabulary import LX, term_iri
 
 CLIENTS, RUNAWAYS = 16, 2
 LOOKUP = (
     f"PREFIX lx: <{LX}> SELECT ?lhs ?relation ?prior WHERE "
     "{{ ?rule lx:rhs <{}> . ?rule lx:lhs ?lhs . ?rule lx:relation ?relation . ?rule lx:prior ?prior }}"
 )
-READ = tuple(f"<{expand(name)}>" for name in ("lx:rhs", "lx:lhs", "lx:relation", "lx:prior"))
+READ = "CONSTRUCT { ?s ?p ?o } { VALUES ?p { lx:rhs lx:lhs lx:relation lx:prior } ?s ?p ?o }"
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a lx:prior ?p . ?b lx:prior ?q . FILTER(?p + ?q > 2) }"
 
 
@@ -160,16 +161,21 @@ def sample(home: Path, size: int, table: Path) -> dict[str, int]:
     return sides
 
 
-def lookups(home: Path, sides: list[str], route: str) -> Iterator[tuple[str, int]]:
-    def path(term: str) -> str:
-        pair = ("rhs", term) if route == "/api/rules" else ("query", LOOKUP.format(term_iri(term, "en")))
-        return f"{route}?{urlencode([pair, *[('lang', 'en')] * (route == '/api/rules')])}"
+def counted(home: Path, sides: list[str]) -> dict[str, int]:
+    """How many rules a workspace has for each of these right sides."""
+    found = Counter(rule.rhs for rule in lexent.open(home).iter_rules(sides, exact=True, lang="en"))
+    return {side: found[side] for side in sides}
 
-    with lexent.open(home) as workspace:
-        sizes = dict.fromkeys(sides, 0)
-        for rule in workspace.iter_rules(sides, exact=True, lang="en"):
-            sizes[rule.rhs] += 1
-    return cycle([(path(term), size) for term, size in sizes.items()])
+
+def lookups(sides: dict[str, int], route: str) -> Iterator[tuple[str, int]]:
+    def path(term: str) -> str:
+        if route == "/api/rules":
+            return f"{route}?{urlencode({'rhs': term, 'lang': 'en'})}"
+        return f"{route}?{urlencode({'query': LOOKUP.format(term_iri(term, 'en'))})}"
+
+    paths = [(path(term), size) for term, size in sides.items()]
+    random.Random(0).shuffle(paths)
+    return cycle(paths)
 
 
 def main() -> None:
@@ -181,20 +187,20 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         home, table, triples = (Path(name) / part for part in ("home", "rules.jsonl", "rules.nt"))
-        sides = sorted(sample(given.home, given.rules, table))
-        random.Random(0).shuffle(sides)
+        sides = sample(given.home, given.rules, table)
         load = [*LEXENT, "--home", home, "load", "table", table]
         subprocess.run([*map(str, load)], check=True, capture_output=True)
         whole, own = (Server([*LEXENT, "--home", one, "serve"], stack) for one in (given.home, home))
         rival = None
         if given.rdflib_endpoint:
-            lexent.open(home).export("ntriples", triples)
-            lines = triples.read_text("utf-8").split("\n")
-            triples.write_text("\n".join(one for one in lines if one and one.split(" ")[1] in READ), "utf-8")
+            triples.write_bytes(
+                lexent.open(home).reader().store.answer(READ, 600, SPARQL_JSON, N_TRIPLES).body
+            )
             rival = Server([given.rdflib_endpoint, "serve", triples], stack)
+        expected = {given.home: counted(given.home, list(sides)), home: sides}
         asked = {
-            (one, route): lookups(one, sides, route)
-            for one in (given.home, home)
+            (one, route): lookups(expected[one], route)
+            for one in expected
             for route in ("/api/rules", "/sparql")
         }
         for server in filter(None, (whole, own, rival)):
@@ -213,7 +219,7 @@ def main() -> None:
                             row | {"while": label} | measure(own, paths, done) | {"server CPU ms": None}
                         )
         if rival:
-            theirs = measure(rival, lookups(home, sides, "/"), after(given.seconds))
+            theirs = measure(rival, lookups(sides, "/"), after(given.seconds))
             rows.append({"route": "rdflib-endpoint", "rules": size[home], "while": "at rest"} | theirs)
     show(rows)
     print(f"\nA lookup in the copy finds {size[home] / len(sides):.1f} rules on average.")

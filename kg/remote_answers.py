@@ -1,5 +1,6 @@
 """A user's query on a remote store. Every form is asked as a SELECT, whose rows can be paged and counted."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
@@ -8,7 +9,7 @@ import pyoxigraph as ox
 from ..errors import InputError
 from ..ontology.vocabulary import PREFIXES
 from ..queries.binding import bind
-from ..queries.tokens import Token, with_dots_escaped
+from ..queries.tokens import Token
 from .remote_rows import Parts, Rows, text
 from .sparql_pool import WorkerPool
 from .store import N_TRIPLES, SPARQL_JSON, Answer, Cell, decode_results
@@ -17,6 +18,7 @@ Select = Callable[[str], Rows]
 
 _BLANK = "urn:lexent:blank:"
 _BATCH = 100
+_ESCAPE = "\\"
 _CLAUSES = ("WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES")
 
 
@@ -61,7 +63,17 @@ def _parts(query: str) -> Parts:
         for prefix, iri in PREFIXES.items()
         if f"{prefix}:" in query and f" {prefix}: " not in parts.prologue
     )
-    return parts._replace(prologue=" ".join([parts.prologue, *missing]))
+    prologue = " ".join([parts.prologue, *missing])
+    prefixes = dict(re.findall(r"(?i)PREFIX (\S*): <(\S*)>", prologue))
+    return Parts(prologue, parts.form, [_portable(token, prefixes) for token in parts.rest])
+
+
+def _portable(token: Token, prefixes: dict[str, str]) -> Token:
+    """A token with its dotted names, such as `sense:lake.n.01`, as IRIs, since some stores misread them."""
+    prefix, _, local = token.text.partition(":")
+    if token.kind == "name" and "." in local and prefix in prefixes:
+        return Token("iri", f"<{prefixes[prefix]}{local.replace(_ESCAPE, '')}>")
+    return token._replace(inside=tuple(_portable(inner, prefixes) for inner in token.inside))
 
 
 def _variables(tokens: Sequence[Token]) -> list[str]:
@@ -102,7 +114,7 @@ def _described(select: Select, prologue: str, rest: list[Token]) -> Iterator[ox.
 
 
 def _construct(query: str) -> Iterator[ox.Triple]:
-    triples = ox.Store().query(with_dots_escaped(query), prefixes=PREFIXES)
+    triples = ox.Store().query(query, prefixes=PREFIXES)
     assert isinstance(triples, ox.QueryTriples)
     return triples
 

@@ -28,6 +28,13 @@ def workers_of(workspace):
     return found
 
 
+def has_yielded(worker):
+    # The threads that open the index come and go.
+    with suppress(psutil.NoSuchProcess):
+        return any(psutil.Process(thread.id).nice() >= 15 for thread in worker.threads())
+    return False
+
+
 def until(condition):
     deadline = time.monotonic() + 120
     while not (found := condition()):
@@ -132,7 +139,7 @@ def test_runaways_are_bounded_and_killed_while_lookups_go_on(http, filled, servi
         first = pool.submit(ask, RUNAWAY)
         (worker,) = until(lambda: workers_of(filled))
         if psutil.LINUX:
-            until(lambda: any(psutil.Process(thread.id).nice() >= 15 for thread in worker.threads()))
+            until(lambda: has_yielded(worker))
         assert ask("ASK { en:lake a lx:Term }").json()["boolean"] is True
         refused = ask(RUNAWAY)
         assert (refused.status, refused.headers["Retry-After"]) == (503, "1")
