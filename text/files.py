@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import Any, BinaryIO, TextIO, cast
 
 from ..errors import InputError
 
@@ -35,11 +35,36 @@ def through_compression(file: BinaryIO, path: StrPath) -> BinaryIO:
         case ".gz":
             # With no name and no time in the header, equal content gives equal bytes.
             return cast(BinaryIO, gzip.GzipFile("", mode, 6, file, mtime=0))
+        case ".bz2" if mode == "rb" and file.seekable():
+            # Six times as fast as the standard library, on which a Wikipedia dump would mostly wait.
+            import indexed_bzip2
+
+            return cast(BinaryIO, io.BufferedReader(_Bzip2(indexed_bzip2.open(file, parallelization=1))))
         case ".bz2":
             return cast(BinaryIO, bz2.open(file, mode))
         case ".xz":
             return cast(BinaryIO, lzma.open(file, mode))
     return file
+
+
+class _Bzip2(io.RawIOBase):
+    """Reports damage with an `OSError`, as the other decompressors do."""
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self._stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return self._stream.readinto(buffer)
+        except (RuntimeError, ValueError) as error:
+            raise OSError(str(error)[:60]) from error
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
 
 
 @contextmanager

@@ -136,6 +136,8 @@ def test_a_table(workspace, tmp_path):
         ("a.xml", b"<feed><page/></feed>", "not a MediaWiki dump"),
         ("a.xml", dump(page("Tarn", TARN))[:-30], "not well-formed"),
         ("a.xml", b'<!DOCTYPE m [<!ENTITY a "b c">]><mediawiki/>', "refused"),
+        ("a.xml.bz2", bz2.compress(dump(page("Tarn", TARN)))[:-30], "cut short"),
+        ("a.xml.bz2", b"<mediawiki/>", "not a .bz2 file"),
         ("a.csv", b"title,abstract\n,A tarn is a lake.\n", "line 2: the title is empty"),
     ],
 )
