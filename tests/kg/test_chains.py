@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from lexent import Rule, SensePair
 from lexent.kg.chains import as_rules, best_chains, explore, join, single_steps
+from lexent.kg.priors import lhs_share
 from lexent.ontology.relations import RELATIONS
 
 
@@ -63,7 +64,8 @@ def test_a_chain_stays_in_one_sense_and_part_of_speech():
 def test_the_rarity_of_a_middle_sense_does_not_count_against_a_chain():
     first = rule("a", "b", prior=0.9, senses=(SensePair("a.1", "b.2"),))
     pair = SensePair("b.2", "c.1", lhs_rank=2, lhs_senses=2, lhs_count=0, lhs_total=98)
-    share = 0.5 / (98 + 1.52)
+    share = lhs_share([pair])
+    assert share < 0.02
     assert joined(first, rule("b", "c", prior=0.8 * share, senses=(pair,))).prior == pytest.approx(
         0.72, abs=0.001
     )
