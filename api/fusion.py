@@ -37,14 +37,18 @@ class Scored(msgspec.Struct, frozen=True):
 
 
 def pair_model(
-    graph: RuleGraph, resources: Selections, lang: str | None, embeddings: bool, progress: Progress
+    graph: RuleGraph,
+    resources: Selections,
+    lang: str | None,
+    embeddings: bool | vectors.Embedder,
+    progress: Progress,
 ) -> PairModel:
     """The model over some resources. It uses embeddings if they are wanted and to be had, for English."""
     sources = chosen_sources(graph, resources)
     lang = chosen_lang(graph, sources, lang)
     embedder = None
     if embeddings and lang.partition("-")[0] == "en" and vectors.installed():
-        embedder = vectors.Embedder(progress=progress)
+        embedder = vectors.Embedder(progress=progress) if embeddings is True else embeddings
         try:
             embedder.embed(["word"])
         except DownloadError as error:
@@ -58,7 +62,7 @@ def score(
     pairs: Iterable[tuple[str, str]],
     resources: Selections,
     lang: str | None,
-    embeddings: bool,
+    embeddings: bool | vectors.Embedder,
     progress: Progress,
 ) -> list[Scored]:
     """Rate pairs, in order."""

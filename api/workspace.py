@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from ..inference.applying import Application
     from ..kg.remote import CurrentRemote
     from ..kg.validation import Validation
+    from ..text.embeddings import Embedder
     from ..text.lemmas import Analyzer
     from .applying import ApplyOptions, Contexts
     from .corpora import Corpora
@@ -218,7 +219,13 @@ class Workspace(RuleGraph):
         """Rate each pair from 0 to 1 by how surely its left side entails its right, whether or not a rule exists."""
         from .fusion import score
 
-        return score(self, pairs, resource, lang, embeddings, self.progress)
+        return score(self, pairs, resource, lang, embeddings and self._embedder, self.progress)
+
+    @cached_property
+    def _embedder(self) -> "Embedder":
+        from ..text.embeddings import Embedder
+
+        return Embedder(progress=self.progress)
 
     def remove(self, name: str) -> None:
         """Delete a resource."""

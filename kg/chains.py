@@ -130,7 +130,7 @@ def join(left: Chain, right: Chain) -> Chain | None:
 
 def _end(chain: Chain, side: Side) -> tuple[Term, str | None, str]:
     rule, senses = chain.steps[0 if side == "lhs" else -1]
-    return (getattr(rule, side), rule.lang), senses and getattr(senses, side), rule.pos
+    return (getattr(rule, side), rule.lang), getattr(senses, side, None), rule.pos
 
 
 def explore(

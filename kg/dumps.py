@@ -50,7 +50,7 @@ def write_dump(folder: Path, groups: Iterable[list[Rule]], glosses: Mapping[str,
 def _lines(path: Path) -> Iterator[bytes]:
     try:
         with path.open("rb") as raw, zstandard.ZstdDecompressor().stream_reader(raw) as file:
-            yield from io.BufferedReader(file)  # type: ignore[type-var]
+            yield from io.BufferedReader(file)
     except zstandard.ZstdError as error:
         raise StorageError(f"{path} is damaged ({error}). Load its resource again.") from error
 

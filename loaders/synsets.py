@@ -8,17 +8,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..kg.rule import Rule, SensePair
+from ..kg.slurs import is_slur
 
 #: The relation that a link also gives when it is read backwards.
 CONVERSES = {"hypo": "hyper", "instance": "hyper", "holo": "mero"}
 
 _WORD = re.compile(r"[\w-]+")
 _OFFENSIVE_LABELS = {"ethnic slur", "obscenity", "disparagement"}
-# Slurs that English wordnets list as plain words, with no label and no warning in the gloss.
-_UNLABELLED_SLURS = {
-    "bitch", "hottentot", "mongoloid", "mulatto", "negress", "negro", "negro race", "negroid", "negroid race",
-    "octoroon", "quadroon", "retard", "slut", "squaw", "whore", "yellow race",
-}  # fmt: skip
 _RUDE = "offensive|derogator|disparag|pejorativ|vulgar|obscene|contemptuous|insulting|racist|abusive|uncomplimentary"
 # A gloss must call the word offensive, and not the thing: `a derogatory term`, but not `an offensive smell`.
 _OFFENSIVE_GLOSS = re.compile(
@@ -120,9 +116,7 @@ class Wordnet:
             by_pos[self.synsets[name].pos].append(name)
         for pos, alike in by_pos.items():
             pos_total = sum(counts[name] for name in alike)
-            usually_offensive = (
-                pos == "n" and self.lang.startswith("en") and word.lower() in _UNLABELLED_SLURS
-            )
+            usually_offensive = pos == "n" and self.lang.startswith("en") and is_slur(word)
             for rank, name in enumerate(alike, 1):
                 usage = tuple(sorted({*self.synsets[name].usage, *self.usage.get((word, name), ())}))
                 offensive = name in rude or not _OFFENSIVE_LABELS.isdisjoint(usage)

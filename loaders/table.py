@@ -72,8 +72,9 @@ def _rules(rows: Iterator[Row], default_relation: str, default_lang: str) -> Ite
             fields = kind(row["relation"], row["pos"], row["lang"], row["context"])
         except InputError as error:
             raise row.error(str(error)) from None
-        if not lhs or not rhs:
-            raise row.error(f"{'rhs' if lhs else 'lhs'} is empty. Fill it in, or remove the row.")
+        # A cell of underscores is no mistake of the user's but noise from an extractor, and is skipped.
+        if not row["lhs"] or not row["rhs"]:
+            raise row.error(f"{'rhs' if row['lhs'] else 'lhs'} is empty. Fill it in, or remove the row.")
         rule = Rule(lhs, rhs, *fields, _share(row, "prior"), _share(row, "weight"), score=row.number("score"))
         if row["evidence"].startswith("{") or row["offensive"]:
             rule = _with_evidence(rule, row)

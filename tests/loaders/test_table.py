@@ -44,11 +44,12 @@ def test_defaults_and_duplicates(workspace, load_rules):
 
 def test_a_gzipped_file_of_counts_with_no_header(workspace, tmp_path):
     path = tmp_path / "Hearst counts.txt.gz"
-    path.write_bytes(gzip.compress(b"dog\tanimal\t250\nsofa\tanimal\t1\n"))
+    path.write_bytes(gzip.compress(b"dog\tanimal\t250\nsofa\tanimal\t1\nx\t_\t2\n"))
     resource = workspace.load("table", path, columns="lhs,rhs,score", relation="hypo")
     dog, sofa = workspace.rules()
     assert (resource.name, dog.score, dog.relation) == ("Hearst-counts", 250, "hypo")
     assert 1 > dog.prior > sofa.prior
+    assert resource.skipped == {"a side is empty": 1}
 
 
 def test_other_column_names(workspace, load_rules):

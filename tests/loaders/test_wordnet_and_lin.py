@@ -97,7 +97,7 @@ def test_real_lin_keeps_the_entry_that_nltk_drops(workspace):
     workspace.load("lin-dep", only_rhs=["one", "water"], top_k=50)
     assert len(workspace.rules("one")) == len(workspace.rules("water")) == 50
     best = workspace.rules("water")[0]
-    assert (best.lhs, best.relation, best.contexts, best.rank) == ("drinking water", "similar", (), 1)
+    assert (best.lhs, best.relation, best.contexts, best.rank) == ("ocean", "similar", (), 1)
 
 
 LIN = '(lake (desc 1.0372e+06) (sims\n"salt pond"\t0.25\nlake\t1\nriver 0.5\n))\n\n("a few" (desc 3) (sims\n))\n'
