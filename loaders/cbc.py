@@ -22,6 +22,9 @@ from .lin import scored_word
 
 _OPENING = re.compile(r'\("\{([NVA])(\w+)')
 
+#: A cluster's label is a far weaker hypernym than a lexicon's. This is CBC's precision in Mirkin et al. 2009.
+PRIOR = 0.33
+
 
 def load(
     path: Annotated[Path, "The file of clusters."],
@@ -49,7 +52,7 @@ def load(
             seen.add(cluster)
             skipped.update(() if cluster in names else ["a member of a cluster that has no label"])
             for label in names.get(cluster, ()):
-                yield Rule(word, label, "hypo", cluster[0].lower(), env.lang, score=score)
+                yield Rule(word, label, "hypo", cluster[0].lower(), env.lang, prior=PRIOR, score=score)
         if not seen:
             raise InputError.at(path, None, "no cluster with members here. Is the file empty?")
         if seen.isdisjoint(names):

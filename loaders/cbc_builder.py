@@ -22,6 +22,7 @@ from .building import (
     parses_of,
     rebuilt,
 )
+from .cbc import PRIOR
 from .committees import Thresholds, assign, find_committees, summed
 from .triples import Triples, count_triples, dependencies
 from .vectors import dependency_vectors, discounted_pmi, highest, unit_rows
@@ -100,7 +101,9 @@ def _rules(
         for rank, label in enumerate(names[committee], 1):
             if label != words[row].lower():
                 relation = "hypo" if words[row].islower() else "instance"
-                yield Rule(words[row], label, relation, "n", lang, score=round(similarity / rank, 6))
+                yield Rule(
+                    words[row], label, relation, "n", lang, prior=PRIOR, score=round(similarity / rank, 6)
+                )
 
 
 def _is_common_noun(term: str) -> bool:
