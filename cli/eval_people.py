@@ -138,11 +138,12 @@ def import_sheet(
     task: TaskOption = None,
     role: RoleOption = "annotator",
     encoding: EncodingOption = None,
+    columns: Columns = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Save a sheet's answers, all or none. It is safe to repeat."""
     desk = workspace(ctx).eval.desk(study, annotator, task=task, role=role)
-    emit_structs([desk.import_sheet(sheet, encoding)], format)
+    emit_structs([desk.import_sheet(sheet, encoding, column_names(columns))], format)
 
 
 def agreement(

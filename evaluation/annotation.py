@@ -126,10 +126,12 @@ class Desk:
         cards = (self.pending() if pending else self.cards())[:limit]
         return write_sheet(path, self.task, ((card.item, card.answers) for card in cards))
 
-    def import_sheet(self, path: StrPath, encoding: str | None = None) -> Imported:
+    def import_sheet(
+        self, path: StrPath, encoding: str | None = None, columns: Sequence[str] | None = None
+    ) -> Imported:
         """Save a sheet's answers, all or none. A blank cell leaves any earlier answer as it was."""
         items = self.study.items(self.task, retired=True)
-        rows = read_sheet(path, self.task, items, encoding)
+        rows = read_sheet(path, self.task, items, encoding, columns)
         given = self._given()
         filled = {id: applicable(items[id], {**given.get(id, {}), **new}) for id, new in rows.items() if new}
         new, changed = self.study.save(self.annotator, self.role, filled)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import InputError
@@ -56,13 +56,17 @@ def _cells(item: Item, answers: Answers) -> Answers:
 
 
 def read_sheet(
-    path: StrPath, task: Task, items: Mapping[str, Item], encoding: str | None = None
+    path: StrPath,
+    task: Task,
+    items: Mapping[str, Item],
+    encoding: str | None = None,
+    columns: Sequence[str] | None = None,
 ) -> dict[str, Answers]:
     """The answers in each row of a sheet, by item: none for a row left blank. Any bad cell is an error."""
     found: dict[str, Answers] = {}
     lines: dict[str, int] = {}
     required = ["item", *(question.name for question in task.questions)]
-    for row in read_table(path, required, list(task.fields), encoding=encoding):
+    for row in read_table(path, required, list(task.fields), columns=columns, encoding=encoding):
         given = {q.name: answer for q in task.questions if (answer := choice(row, q.name, q))}
         if not row["item"] and not given:
             continue

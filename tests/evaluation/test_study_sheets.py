@@ -38,6 +38,14 @@ def test_a_resorted_sheet_imports_once(studies, filled_rows, save):
     assert studies.report("s").resources["tight"].precision == pytest.approx(0.65)
 
 
+def test_a_sheet_that_lost_its_header_is_read_by_its_columns(cli, filled_rows, save):
+    path = save(filled_rows)
+    path.write_bytes(path.read_bytes().partition(b"\n")[2])
+    command = "eval", "import", "s", path, "--annotator", "a", "--format", "json"
+    assert "--columns" in cli(*command).err
+    assert cli(*command, "--columns", ",".join(filled_rows[0])).json[0]["new"] == 14
+
+
 def test_blank_cells_are_not_judged_and_erase_nothing(studies, filled_rows, save):
     desk = studies.desk("s", "a")
     soil = [row for row in filled_rows if "Soil" in row["text"]]
