@@ -170,9 +170,13 @@ def _no_header(records: Sequence[Record], wanted: Wanted) -> InputError:
         return InputError.at(
             wanted.path, None, f"empty. Expected a table with the columns {shown(wanted.required)}."
         )
-    line, cells = max(
-        filled, key=lambda row: (len(wanted.places(row[1])), len(row[1]) > 1, -row[0], len(row[1]))
-    )
+
+    def likeness(record: Record) -> tuple[int, bool, int, int]:
+        # A spreadsheet pads a title row with empty cells, which must not make it look like the header.
+        width = sum(bool(cell.strip()) for cell in record[1])
+        return len(wanted.places(record[1])), width > 1, -record[0], width
+
+    line, cells = max(filled, key=likeness)
     return InputError.at(
         wanted.path,
         line,

@@ -106,6 +106,7 @@ def test_the_table_is_found_among_a_workbooks_sheets(tmp_path):
         ("a.csv", "", "empty"),
         ("a.jsonl", "\n", "empty"),
         ("a.csv", "lake,water\n", "line 1: no column named 'lhs', 'rhs'.*--columns lhs,rhs"),
+        ("a.csv", "My rules;;\nfrom;to;why\n", "line 2: no column named .*Found: 'from', 'to', 'why'"),
         ("a.csv", "lhs,rhs,LHS\n", "2 columns are named 'lhs'"),
         ("a.csv", 'lhs,rhs\n"a\nb",c\nMills, Erland,man\n', "line 4: 3 cells where the header has 2"),
         ("a.csv", 'lhs,rhs\na,b\n"c,d\n', "line 3: a cell opens with a quote"),
