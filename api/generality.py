@@ -105,7 +105,7 @@ class Generality:
         text: str,
         hypothesis: str,
         *,
-        method: str = "graph",
+        method: str | None = None,
         measure: str | None = None,
         level: str | None = None,
         **setting: Unpack[Setting],
@@ -117,7 +117,7 @@ class Generality:
         self,
         pairs: StrPath | Iterable[tuple[str, str]],
         *,
-        method: str = "graph",
+        method: str | None = None,
         measure: str | None = None,
         level: str | None = None,
         encoding: str | None = None,
@@ -194,16 +194,14 @@ class Generality:
     def _decide(
         self,
         pairs: Sequence[tuple[str, str]],
-        method: str,
+        method: str | None,
         measure: str | None,
         level: str | None,
         setting: Setting,
         ratios: bool,
     ) -> "Sequence[Comparison | Decision]":
         means = Means(self._workspace, setting)
-        if _method_named(method) == "graph":
-            if measure or level:
-                raise InputError("--measure and --level belong to the paper's method. Add --method aiss.")
+        if chosen_method(method, measure, level) == "graph":
             return [decide(evidence) for evidence in means.evidence(pairs)]
         from ..generality.paper import decide_by_aiss
 
@@ -222,6 +220,18 @@ class Generality:
         if not files:
             raise InputError("Name a file of labelled pairs, or rte.")
         return files
+
+
+def chosen_method(method: str | None, measure: str | None, level: str | None) -> str:
+    """The method that decides pairs. By default `graph`, or `aiss` if one of its options is given."""
+    tuned = bool(measure or level)
+    if method is None:
+        return "aiss" if tuned else "graph"
+    if _method_named(method) == "graph" and tuned:
+        raise InputError(
+            "--measure and --level belong to the paper's method. Use --method aiss, or leave them out."
+        )
+    return method.lower()
 
 
 def _method_named(name: str) -> str:

@@ -32,7 +32,13 @@ Corpus = Annotated[
     str | None, typer.Option(help="The corpus to count in. Default: the largest in the language.")
 ]
 Lang = Annotated[str | None, typer.Option(help="The language, such as pt. Default: the corpus's, or en.")]
-Method = Annotated[str, typer.Option(help="graph aligns by rules; aiss is the method of Pais et al.")]
+Method = Annotated[
+    str | None,
+    typer.Option(
+        help="graph aligns by rules; aiss is the method of Pais et al. "
+        "Default: graph, or aiss with --measure or --level."
+    ),
+]
 Measure = Annotated[str | None, typer.Option(help=f"AISs's association measure: {_MEASURES}. Default: bb.")]
 Level = Annotated[str | None, typer.Option(help="AISs's words: all, content or mwu. Default: all.")]
 Parse = Annotated[bool, typer.Option("--parse", help="Take polarity from a parse, and not from word order.")]
@@ -46,8 +52,14 @@ def _setting(ctx: typer.Context) -> "Setting":
     )
 
 
-def _columns(method: str) -> list[str]:
-    own = ["forward", "backward"] if method.lower() == "aiss" else ["relation", "probability"]
+def _columns(method: str | None, measure: str | None, level: str | None) -> list[str]:
+    from ..api.generality import chosen_method
+
+    own = (
+        ["forward", "backward"]
+        if chosen_method(method, measure, level) == "aiss"
+        else ["relation", "probability"]
+    )
     return ["text", "hypothesis", "generality", *own]
 
 
@@ -56,7 +68,7 @@ def pair(
     ctx: typer.Context,
     text: Annotated[str, typer.Argument(metavar="TEXT")],
     hypothesis: Annotated[str, typer.Argument(metavar="HYPOTHESIS")],
-    method: Method = "graph",
+    method: Method = None,
     measure: Measure = None,
     level: Level = None,
     corpus: Corpus = None,
@@ -75,7 +87,7 @@ def pair(
     if format is Format.json:
         emit_json(row)
     elif format is not Format.table:
-        emit([row], format, _columns(method))
+        emit([row], format, _columns(method, measure, level))
     else:
         verdict = row.get("relation") or ("more general" if found.generality else "not more general")
         print(f"{verdict}: {printable(found.reason)}\n")
@@ -93,7 +105,7 @@ def classify(
     file: Annotated[
         Path, typer.Argument(help="A table with text and hypothesis, or RTE or ASSIN XML.", metavar="FILE")
     ],
-    method: Method = "graph",
+    method: Method = None,
     measure: Measure = None,
     level: Level = None,
     corpus: Corpus = None,
@@ -116,7 +128,7 @@ def classify(
         columns=column_names(columns),
         **_setting(ctx),
     )
-    emit((verdict.as_dict() for verdict in found), format, _columns(method))
+    emit((verdict.as_dict() for verdict in found), format, _columns(method, measure, level))
 
 
 @app.command()

@@ -82,7 +82,10 @@ class SentencePairs(Chosen):
         max_length=MAX_SENTENCE_PAIRS,
         examples=[[{"text": "A poodle barked.", "hypothesis": "A dog barked."}]],
     )
-    method: str = Field("graph", description="graph, or aiss for the method of Pais et al.")
+    method: str | None = Field(
+        None,
+        description="graph, or aiss for the method of Pais et al. Default: graph, or aiss with measure or level.",
+    )
     measure: str | None = Field(None, description="For aiss: av, bb, cf, co, gi, jm, lp or p.")
     level: str | None = Field(None, description="For aiss: all, content or mwu.")
     corpus: str | None = Field(None, description="Default: the largest in the language.")

@@ -137,7 +137,7 @@ def test_aiss_from_the_command_line(cli, corpus, tmp_path):
     ("arguments", "message"),
     [
         (["pair", "a", "b", "--method", "best"], "Choose from: graph, aiss"),
-        (["pair", "a", "b", "--measure", "bb"], "Add --method aiss"),
+        (["pair", "a", "b", "--method", "graph", "--measure", "bb"], "Use --method aiss"),
         (["pair", "a", "b", "--method", "aiss", "--measure", "zz"], "Unknown measure"),
         (["pair", "a", "b", "--corpus", "lines", "--lang", "pt"], "is in 'en', not 'pt'"),
         (["pair", "word " * 1001, "b"], "limit of 1,000 words"),
@@ -153,6 +153,13 @@ def test_mistakes(cli, corpus, arguments, message):
     run = cli("generality", *arguments)
     assert run.code == 1
     assert message in run.err
+
+
+def test_a_measure_alone_selects_the_papers_method(cli, corpus):
+    corpus()
+    # P(dog | animal) = 3/6 and P(animal | dog) = 3/3.
+    run = cli("generality", "pair", "dog", "animal", "--measure", "p", "--format", "csv")
+    assert run.out.split() == ["text,hypothesis,generality,forward,backward", "dog,animal,true,0.5,1.0"]
 
 
 def xml(attribute, *labels):
