@@ -118,8 +118,10 @@ class Corpora:
         except NotFoundError:
             if name not in BUILTIN_NAMES:
                 raise
+            others = ", ".join(self._store.names())
+            choice = f"Name one of yours with --corpus ({others}), or add" if others else "Add"
             raise NotFoundError(
-                f"The built-in corpus {name!r} is not here yet. Add it with: lexent corpus add {name}"
+                f"The built-in corpus {name!r} is not here yet. {choice} it with: lexent corpus add {name}"
             ) from None
         if name not in self._open or self._open[name].info != info:
             self._open[name] = self._store.open(name)

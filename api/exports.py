@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
-from ..errors import InputError
+from ..errors import InputError, NotFoundError
 from ..kg import rdf_export, tabular
 from ..kg.graph import Filters, Words
 from ..kg.rule import Rule
 from ..storage import replacing
 from ..text.files import through_compression
 from ..text.tables import TableFormat, write_table
+from .hints import EMPTY
 
 if TYPE_CHECKING:
     from .workspace import Workspace
@@ -44,6 +45,9 @@ def export(
     format = _SPELLINGS.get(format.lower(), format.lower())
     if unknown := options.keys() - ExportOptions.__annotations__:
         raise InputError.unknown("option", min(unknown), ExportOptions.__annotations__)
+    if not workspace.resources():
+        # A wrong --home must not replace a file that is in use with an empty one.
+        raise NotFoundError(f"Nothing was written to {path}. {EMPTY}")
     filters = cast(Filters, {key: value for key, value in options.items() if key in Filters.__annotations__})
     if format in _SYNONYM_FORMATS:
         from .synonyms import export_synonyms

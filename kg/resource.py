@@ -104,5 +104,7 @@ class Resource(Provenance, frozen=True, kw_only=True):
 def missing_resource(name: str, loaded: Collection[str]) -> NotFoundError:
     """The error for a name that is not among the loaded ones."""
     if loaded:
-        return NotFoundError(f"No resource is named {name!r}. Loaded: {', '.join(loaded)}.")
+        # The selection wn-d stands for wordnet, so its user may never have typed this name.
+        remedy = " Add it with: lexent load wordnet" if name == "wordnet" else ""
+        return NotFoundError(f"No resource is named {name!r}. Loaded: {', '.join(loaded)}.{remedy}")
     return NotFoundError(f"No resource is named {name!r}. The workspace is empty: try 'lexent load wordnet'.")

@@ -68,6 +68,20 @@ def test_an_empty_workspace_names_the_command_that_fills_it(cli, command):
     assert "lexent load wordnet" in cli(*command).err
 
 
+def test_an_empty_workspace_does_not_export_over_a_file(cli, tmp_path):
+    path = tmp_path / "synonyms.txt"
+    path.write_text("tv, telly\n")
+    run = cli("export", "solr", "-o", path)
+    assert run.code == 1 and "lexent load wordnet" in run.err
+    assert path.read_text() == "tv, telly\n"
+
+
+def test_a_builder_without_its_default_corpus_names_the_others(cli, workspace, tmp_path):
+    (tmp_path / "notes.txt").write_text("A lake.")
+    workspace.corpus.add("notes", tmp_path / "notes.txt", jobs=1)
+    assert "--corpus (notes)" in cli("build", "lin-prox").err
+
+
 def test_explain(cli, loaded):
     (chain,) = cli("explain", "lake", "liquid", "--format", "json").json
     assert (chain["terms"], chain["prior"], chain["steps"][1]["resource"]) == (
@@ -105,6 +119,7 @@ def test_validate_export_and_remove(cli, loaded, tmp_path):
         (["load", "table", "x.csv", "--name", "../up"], "cannot name a resource"),
         (["load", "table", "x.csv", "--name", "wn-d"], "already stands for"),
         (["remove", "absent"], "Loaded: My-rules"),
+        (["rules", "--resource", "wn-d"], "Add it with: lexent load wordnet"),
         (["export", "pdf", "-o", "x"], "Choose from: ntriples"),
         (["export", "csv", "-o", "no/folder/x.csv"], "does not exist"),
         (["sparql"], "either a query or -f"),
