@@ -199,7 +199,12 @@ class Endpoint:
             said = ""
         first_paragraph = " ".join(said.strip().partition("\n\n")[0].split())
         kind = QueryTimeoutError if error.code == 504 else EndpointError
-        return kind(f"{self.url} answered with status {error.code}: {first_paragraph or error.reason}")
+        remedy = (
+            " (Is this the SPARQL address? It often ends in /sparql.)" if error.code in (404, 405) else ""
+        )
+        return kind(
+            f"{self.url} answered with status {error.code}: {first_paragraph or error.reason}{remedy}"
+        )
 
 
 def _left(deadline: float) -> float:

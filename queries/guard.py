@@ -29,6 +29,16 @@ def check(query: str) -> None:
         leaves = (leaf for token in tokenise(spelt_out) for leaf in token.leaves())
         if any(leaf.keyword.startswith("SERVICE") for leaf in leaves):
             raise InputError("SERVICE is not accepted: a query may not call other hosts.") from None
-        raise InputError(f"The query does not parse: {error}") from None
+        raise InputError(f"The query does not parse: {_plainly(str(error))}") from None
     except RuntimeError as error:
         raise InputError(f"The query cannot be run: {error}") from None
+
+
+def _plainly(complaint: str) -> str:
+    """The parser's complaint, with words in place of its lists of the characters that a name may have."""
+    place = complaint.partition(": ")[0]
+    if "Prefix not found" in complaint:
+        return f"{place}: a prefix is not declared. Add a PREFIX line, or use one of: {', '.join(PREFIXES)}."
+    if r"\u{00F8}" in complaint:
+        return f"{place}: expected a name, as in ?rule or en:water, a keyword, or text in quotes."
+    return complaint

@@ -72,6 +72,8 @@ def test_the_word_service_is_an_ordinary_term(graph):
         ("DROP ALL", "Updates are not accepted"),
         ("PREFIX x: <urn:x> INSERT DATA { x:a x:b x:c }", "Updates are not accepted"),
         ("SELECT ?x WHERE { ?x", "does not parse: error at 1:"),
+        ("ASK { ?s foo:x ?o }", "1:15: a prefix is not declared.*lx, "),
+        ("ASK { ?s lx:lhs water }", "expected a name, as in .* or text in quotes.$"),
         ("SELECT * " + "{" * 5000 + "}" * 5000, "limit of 100"),
         ("ASK {} #" + "x" * 1_000_000, "limit of 1,000,000"),
         ("ASK { ?s ?p '\udc80' }", "not valid Unicode"),

@@ -150,7 +150,7 @@ def test_passing_faults_are_retried(graph, store, fault):
         ((200, {}, b"<html>Welcome</html>"), "did not answer with SPARQL results"),
         ((200, {}, json.dumps({"error": "no"}).encode()), "did not answer with SPARQL results"),
         ((200, {"X-SQL-State": "S1TAT"}, b"{}"), "only part of the result"),
-        ((404, {"Content-Type": "text/html"}, b"<html>"), "status 404: Not Found"),
+        ((404, {"Content-Type": "text/html"}, b"<html>"), "status 404: Not Found.*ends in /sparql"),
         ((401, {"WWW-Authenticate": "Negotiate"}, b""), "Set LEXENT_ENDPOINT_USER"),
     ],
 )
