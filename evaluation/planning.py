@@ -45,8 +45,9 @@ class Plan(msgspec.Struct, frozen=True):
             return "No text matches a hypothesis or one of its rules. Try a larger corpus, or leave out --hypotheses."
         least, most = self.questions
         return (
-            f"{self.items:,} items, {least:,} to {most:,} questions: roughly {most / _PERSON_QUESTIONS_AN_HOUR:.1f} "
-            f"hours of a person's time, or {most / _MODEL_QUESTIONS_A_MINUTE:.1f} minutes of the default model's."
+            f"{self.items:,} items, {least:,} to {most:,} questions: roughly "
+            f"{_duration(60 * most / _PERSON_QUESTIONS_AN_HOUR)} of a person's time, or "
+            f"{_duration(most / _MODEL_QUESTIONS_A_MINUTE)} of the default model's."
         )
 
     @classmethod
@@ -91,3 +92,9 @@ def make_sample(
     )
     cells, items = draw(populations, corpus.texts, design)
     return Sample(design, origin, cells), items
+
+
+def _duration(minutes: float) -> str:
+    if minutes >= 90:
+        return f"{minutes / 60:.1f} hours"
+    return f"{minutes:.0f} minutes" if minutes >= 1.5 else "a minute"

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from lexent import InputError, NotFoundError, StorageError
 from lexent.api.study_sampling import design_of
+from lexent.evaluation import planning
 from lexent.evaluation.estimates import tally
 from lexent.evaluation.hypotheses import Hypothesis
 from lexent.evaluation.planning import make_sample
@@ -33,6 +34,11 @@ def drawn(strata, **options):
         [Population("r", "r", "h", len(strata), retrieved)], lambda ids: map(str, ids), design
     )
     return cell, items
+
+
+@pytest.mark.parametrize(("minutes", "said"), [(0.2, "a minute"), (12.4, "12 minutes"), (150, "2.5 hours")])
+def test_a_small_studys_cost_is_not_zero(minutes, said):
+    assert planning._duration(minutes) == said
 
 
 def test_each_content_word_is_an_element():
