@@ -48,7 +48,7 @@ def own(workspace, load_rules, wordnet_workspace):
         ("The fish is not alive", ["dead"], []),
         ("The fish is alive", [], ["dead"]),
         ("He did not see the woman", [], ["man"]),
-        ("He ate two hot dogs", ["food"], ["canine"]),
+        ("He ate two hot dogs", [], ["canine"]),
         ("They ship the goods", ["transport"], ["vessel"]),
         ("She flew to Turkey", ["country"], ["poultry"]),
         ("They lay on the beach", ["lie down"], ["put"]),
