@@ -101,7 +101,9 @@ def profile(
         pos: _reading(word, count / sum(seen.values()), by_pos[pos], below, hierarchy, glosses)
         for pos, count in seen.items()
     }
-    mentions = max((pair.lhs_mentions for pairs in by_pos.values() for pair in pairs.values()), default=0)
+    mentions = max(
+        (pair.lhs_mentions or 0 for pairs in by_pos.values() for pair in pairs.values()), default=0
+    )
     neighbours: dict[str, int] = {}
     for rank, lhs in sorted((rule.rank or 1, rule.lhs) for rule in similar):
         if rank <= MAX_NEIGHBOURS:

@@ -111,8 +111,12 @@ def prior_of(
 
 def _salience(pair: SensePair) -> float:
     usual = sense_share(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses)
-    mentions = pair.lhs_mentions and min(
-        pair.lhs_mentions * lhs_share((pair,)), _MENTIONS_A_SIGHTING * (pair.lhs_count + 1)
+    if pair.lhs_mentions is None and not pair.lhs_count:
+        return math.sqrt(usual) * _UNCOUNTED
+    mentions = (
+        min(pair.lhs_mentions * lhs_share((pair,)), _MENTIONS_A_SIGHTING * (pair.lhs_count + 1))
+        if pair.lhs_mentions
+        else 0
     )
     common = min(1.0, math.log1p(pair.lhs_count + mentions) / math.log1p(_COMMON))
     return math.sqrt(usual) * (_RARE + (1 - _RARE) * common)

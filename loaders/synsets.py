@@ -13,6 +13,9 @@ from ..kg.slurs import is_slur
 #: The relation that a link also gives when it is read backwards.
 CONVERSES = {"hypo": "hyper", "instance": "hyper", "holo": "mero"}
 
+#: Glosses that mention fewer distinct terms than this are too little text to show which are rare.
+_ENOUGH_MENTIONED = 10_000
+
 _WORD = re.compile(r"[\w-]+")
 _OFFENSIVE_LABELS = {"ethnic slur", "obscenity", "disparagement"}
 _RUDE = "offensive|derogator|disparag|pejorativ|vulgar|obscene|contemptuous|insulting|racist|abusive|uncomplimentary"
@@ -58,7 +61,7 @@ class Member(NamedTuple):
     pos_total: int
     senses: int
     total: int
-    mentions: int
+    mentions: int | None
     usage: tuple[str, ...]
     offensive: bool
 
@@ -95,8 +98,9 @@ class Wordnet:
         rude = {name for name, synset in self.synsets.items() if _OFFENSIVE_GLOSS.search(synset.gloss)}
         members: dict[str, list[Member]] = {name: [] for name in self.synsets}
         mentions = self._mentions(senses.keys())
+        informed = any(self.counts.values()) or len(mentions) >= _ENOUGH_MENTIONED
         for word, names in senses.items():
-            for member in self._senses_of(word, names, rude, mentions[word]):
+            for member in self._senses_of(word, names, rude, mentions[word] if informed else None):
                 members[member.sense].append(member)
         return members
 
@@ -108,7 +112,9 @@ class Wordnet:
             mentions.update(filter(words.__contains__, [*tokens, *map(" ".join, pairwise(tokens))]))
         return mentions
 
-    def _senses_of(self, word: str, names: list[str], rude: set[str], mentions: int) -> Iterator[Member]:
+    def _senses_of(
+        self, word: str, names: list[str], rude: set[str], mentions: int | None
+    ) -> Iterator[Member]:
         counts = {name: self.counts.get((word, name), 0) for name in names}
         total = sum(counts.values())
         by_pos: defaultdict[str, list[str]] = defaultdict(list)

@@ -63,8 +63,8 @@ def load(*, env: LoadEnv) -> Source:
     return Source(replace(net, lang=env.lang).rules(skipped), provenance, net.glosses(), skipped)
 
 
-def open_wordnet(downloads: Downloads, folder: Path | None = None) -> Any:
-    """NLTK's reader of WordNet 3.0, or of the database files in `folder`."""
+def open_wordnet(downloads: Downloads) -> Any:
+    """NLTK's reader of WordNet 3.0."""
     import nltk.data
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
@@ -73,9 +73,7 @@ def open_wordnet(downloads: Downloads, folder: Path | None = None) -> Any:
             """NLTK would spend seconds here on a map to other versions, which only its own OMW reader needs."""
 
     downloads.nltk_path("wordnet")
-    root = str((folder or downloads.path("wordnet")).resolve())
-    if folder and root not in nltk.data.path:
-        nltk.data.path.append(root)
+    root = str(downloads.path("wordnet"))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The multilingual functions")
         return Reader(nltk.data.FileSystemPathPointer(root), None)
