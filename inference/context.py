@@ -131,6 +131,9 @@ class Context:
 
     def towards(self, chains: Sequence[Chain], at: Occurrence, target: Target) -> float:
         """The likelihood that the term which a text entails is the one that a hypothesis means."""
+        # A hypothesis that is the term alone has nothing to choose a sense by, so it means any.
+        if not target.intermediate(""):
+            return self.in_text(chains, at)
         first, fit = chains[0], self.fit(chains[0], at, target)
         if not first.steps[0].senses:
             if fit is None:

@@ -114,6 +114,11 @@ def test_a_hypothesis_picks_its_terms_and_their_sense(wordnet_workspace):
     assert fits > max(misfits, FITTED.fit_floor)
 
 
+def test_a_hypothesis_of_one_term_means_any_of_its_senses(wordnet_workspace):
+    assert list(terms(wordnet_workspace, "Mammals are warm-blooded", hypothesis="whale")) == ["whale"]
+    assert wordnet_workspace.apply("I saw a mammal", hypothesis="whale") == []
+
+
 def test_offensive_terms_are_left_out_unless_asked_for(wordnet_workspace):
     options = {"min_likelihood": 0, "blocked": True, "depth": 1}
     usual, kept = (
