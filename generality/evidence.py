@@ -132,7 +132,9 @@ class Evidence:
         if not any(text.content) or not any(hypothesis.content):
             return "a sentence has no content word"
         ours, theirs = sorted(self.text.words), sorted(self.hypothesis.words)
-        if not self.shared and len(ours) + len(theirs) > 2:
+        # Two single words that no rule links can still be compared by their counts, if the corpus has both.
+        counted = all(self._rarity.frequencies.get(word) for word in ours + theirs)
+        if not self.shared and (len(ours) + len(theirs) > 2 or not counted):
             return "the sentences have nothing in common"
         if self.alignment.crowded or len(ours) + len(theirs) > _FEW_WORDS:
             return None

@@ -322,3 +322,8 @@ def test_a_built_hierarchy_is_a_resource(workspace, cli, corpus):
     assert sorted((rule["lhs"], rule["rhs"]) for rule in rules) == expected
     assert {rule["relation"] for rule in rules} == {"topical"}
     assert "Lower --threshold" in cli("build", "subsumption", "--corpus", "lines", "--min-count", 5).err
+
+
+def test_two_unknown_words_are_not_ordered(workspace):
+    verdict = workspace.generality.pair("zzz", "qqq")
+    assert (verdict.generality, verdict.reason) == (False, "the sentences have nothing in common")

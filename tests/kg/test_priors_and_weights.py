@@ -1,9 +1,12 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lexent import Rule, SensePair
 from lexent.kg.priors import rate, sense_share
+from lexent.loaders.synsets import Link, Synset, Wordnet
 
 
 def rated(rules, counts=False):
@@ -50,3 +53,9 @@ def test_a_words_senses_share_it_out_in_order(counts):
     assert sum(shares) == pytest.approx(1)
     assert shares == sorted(shares, reverse=True)
     assert shares[-1] > 0
+
+
+def test_a_source_with_senses_but_no_counts_weighs_like_a_table():
+    net = Wordnet("en", {"s": Synset("n", ["pug"]), "t": Synset("n", ["dog"])}, [Link("s", "hypo", "t")])
+    from_thesaurus = next(net.rules(Counter()))
+    assert rated([from_thesaurus])["pug"].weight == rated([Rule("pug", "dog", "hypo")])["pug"].weight
