@@ -60,7 +60,7 @@ class _Tour:
 @app.command()
 def demo(
     ctx: typer.Context,
-    budget: Annotated[int, typer.Option(min=75, help="How many applications the evaluation judges.")] = 1200,
+    budget: Annotated[int, typer.Option(min=75, help="How many applications the evaluation judges.")] = 900,
 ) -> None:
     """Fetch real data, build a graph, query it, and evaluate WordNet against Lin's thesaurus.
 

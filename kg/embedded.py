@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import pyoxigraph as ox
 
@@ -42,10 +42,11 @@ class EmbeddedStore:
 
     def select(self, query: str) -> list[dict[str, Cell]]:
         try:
-            solutions = self.index.query(query)
-            assert isinstance(solutions, ox.QuerySolutions)
-            # Serialising runs without the GIL, and is faster than making a Python object of each term.
-            body = solutions.serialize(format=ox.QueryResultsFormat.JSON)
+            # Serialising runs without the GIL, and is faster than making a Python object of each term. The solutions
+            # get no name, since a traceback would carry them to another thread, which Oxigraph does not survive.
+            body = cast("ox.QuerySolutions", self.index.query(query)).serialize(
+                format=ox.QueryResultsFormat.JSON
+            )
         except (OSError, RuntimeError) as error:
             raise _damaged(error) from error
         return decode_results(body or b"").results.bindings
