@@ -70,7 +70,8 @@ def frequent_nouns(wordnet: Path, how_many: int) -> list[str]:
     for key, _, count in map(str.split, (wordnet / "cntlist.rev").read_text().splitlines()):
         word, _, kind = key.partition("%")
         counts[word] += int(count) * (kind[0] == "1" and word.isalpha())
-    listed = set((wordnet / "data.noun").read_text().split())
+    synsets = [line.split() for line in (wordnet / "data.noun").read_text().splitlines() if line[0] != " "]
+    listed = {word for fields in synsets for word in fields[4 : 4 + 2 * int(fields[3], 16) : 2]}
     return [word for word, _ in counts.most_common() if word in listed][:how_many]
 
 

@@ -81,7 +81,7 @@ def demo(
 def _rules(tour: _Tour) -> None:
     tour.say("Rules from WordNet")
     tour.run("load", "wordnet", done=tour.has("wordnet"))
-    tour.run("rules", "--rhs", "water", "--resource", "wordnet", "--limit", 10)
+    tour.run("rules", "--rhs", "water", "--resource", "wordnet", "--limit", 15)
     tour.run("explain", "poodle", "animal", "--resource", "wordnet", "--limit", 1)
     tour.run("sparql", _KINDS_OF_LAKE)
 
@@ -138,7 +138,7 @@ def _program() -> list[str]:
 def _next_steps(tour: _Tour, budget: int) -> None:
     tour.say("Try next")
     for command in (
-        ["rules", "--lhs", "whale", "--depth", "3", "--context", "upward"],
+        ["rules", "--lhs", "poodle", "--depth", "3", "--relation", "hypo"],
         ["explain", "mammal", "whale"],
         ["generality", "order", "poodle", "dog", "animal", "cat"],
         ["export", "solr", "--rhs", "water", "--rhs", "vehicle", "-o", "synonyms.txt"],

@@ -90,7 +90,8 @@ def _share(senses: SensePair | None) -> float:
 
 def single_steps(rule: Rule) -> list[Chain]:
     """A rule as chains of one step, one for each of its pairs of senses."""
-    strength = min(1.0, rule.prior / lhs_share(rule.senses))
+    # The division magnifies the stored prior's rounding, which would decide between equally strong chains.
+    strength = min(1.0, round(rule.prior / lhs_share(rule.senses), 3)) if rule.senses else rule.prior
     return [
         Chain((Step(rule, pair),), rule.relation, rule.contexts, strength) for pair in rule.senses or [None]
     ]
@@ -153,6 +154,9 @@ def explore(
         steps.update((term, []) for term in new)
         for rule in sorted(fetch(side, new), key=_step_order):
             steps[getattr(rule, side), rule.lang] += single_steps(rule)
+        for term in new:
+            # Among equal chains the first is kept, so a sense's most usual word comes first: dog, not Canis.
+            steps[term].sort(key=lambda step: -getattr(step.steps[0].senses, f"{far}_count", 0))
 
     def longer(chain: Chain) -> Iterator[Chain]:
         visited = chain.terms
@@ -177,7 +181,6 @@ def explore(
 
 
 def _step_order(rule: Rule) -> tuple[float, str, str, str, str, str]:
-    """Among equal chains the first is kept, so the most usual words come first."""
     return -rule.weight, rule.lhs, rule.rhs, rule.relation, rule.pos, rule.resource
 
 

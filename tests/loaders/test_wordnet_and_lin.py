@@ -56,6 +56,7 @@ def test_chains_follow_senses(wordnet_workspace):
     (rule,) = wordnet_workspace.rules("animal", "dog", depth=2)
     assert (rule.relation, rule.senses[0].lhs, rule.senses[0].rhs) == ("hypo", "dog.n.01", "animal.n.01")
     assert wordnet_workspace.explain("lake", "urine") == []
+    assert wordnet_workspace.explain("poodle", "animal")[0].terms[1] == "dog"
     assert wordnet_workspace.explain("mammal", "whale")[0].contexts == ("downward",)
 
 
