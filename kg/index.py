@@ -1,9 +1,9 @@
 """Adding a resource's triples to an Oxigraph store, and taking them out."""
 
-from collections import deque
+import io
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import IO, cast
 
 import pyoxigraph as ox
 
@@ -15,9 +15,6 @@ from .priors import rate
 from .resource import Resource
 from .triples import RuleWriter, describe
 
-# Oxigraph sorts a whole bulk load in memory, so it gets a bounded piece at a time.
-_CHUNK_CHARACTERS = 24_000_000
-_LOADERS = 2
 _DELETE_BATCH = 5000
 
 
@@ -34,7 +31,7 @@ def resource_turtle(
     yield from writer.glosses(read_glosses(folder, resource.digest))
 
 
-def documents(statements: Iterable[str], characters: int = _CHUNK_CHARACTERS) -> Iterator[bytes]:
+def documents(statements: Iterable[str], characters: int = 1 << 20) -> Iterator[bytes]:
     """Turtle statements, gathered into whole documents of about this size."""
     held, size = [TURTLE_PREFIXES], 0
     for text in statements:
@@ -52,16 +49,33 @@ def add_ontology(store: ox.Store) -> None:
     store.load(ontology_ntriples(), ox.RdfFormat.N_TRIPLES)
 
 
+class _Stream(io.RawIOBase):
+    """Documents as one file. Oxigraph would report an error in making them, or Ctrl-C, as one of its own."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self._pieces, self._piece = pieces, io.BytesIO()
+        self.error: BaseException | None = None
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            if not (data := self._piece.read(size)):
+                self._piece = io.BytesIO(next(self._pieces, b""))
+                data = self._piece.read(size)
+        except BaseException as error:
+            self.error = error
+            raise
+        return data
+
+
 def add(store: ox.Store, resource: Resource, folder: Path, progress: Progress) -> None:
     """Index a resource from its dump."""
-    running: deque[Future[None]] = deque()
-    with ThreadPoolExecutor(_LOADERS) as pool:
-        for document in documents(resource_turtle(resource, folder, progress)):
-            if len(running) == _LOADERS:
-                running.popleft().result()
-            running.append(pool.submit(store.bulk_load, document, ox.RdfFormat.TURTLE, lenient=True))
-        for load in running:
-            load.result()
+    # One load adds all its files at the end. After each of several, the store would compact itself again.
+    stream = _Stream(documents(resource_turtle(resource, folder, progress)))
+    try:
+        store.bulk_load(cast("IO[bytes]", stream), ox.RdfFormat.TURTLE, lenient=True)
+    finally:
+        if stream.error:
+            raise stream.error from None
 
 
 def delete(store: ox.Store, resource: Resource, progress: Progress) -> None:

@@ -46,7 +46,7 @@ def write_rdf(reader: Reader, rules: Iterable[Rule], file: BinaryIO, format: str
 
     def quads() -> Iterator[ox.Quad]:
         yield from ox.parse(ontology_ntriples(), ox.RdfFormat.N_TRIPLES)
-        for document in documents(statements(reader, rules, counts), 1 << 20):
+        for document in documents(statements(reader, rules, counts)):
             yield from ox.parse(document, ox.RdfFormat.TURTLE, lenient=True)
 
     ox.serialize(quads(), file, FORMATS[format], prefixes=PREFIXES)

@@ -200,3 +200,18 @@ def test_the_order_of_rows_and_the_hash_seed_change_nothing(tmp_path):
         out = subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": str(seed)})
         digests.add(json.loads(out)[0]["digest"])
     assert len(digests) == 1
+
+
+def test_ctrl_c_while_indexing_stays_ctrl_c_and_changes_nothing(workspace, load_rules, tmp_path):
+    class Interrupt(lexent.Progress):
+        def task(self, description, total=None, unit=""):
+            if description.startswith("Indexing"):
+                raise KeyboardInterrupt
+            return super().task(description)
+
+    load_rules("lhs,rhs\nold,rule\n")
+    (tmp_path / "new.csv").write_text(MANY)
+    with pytest.raises(KeyboardInterrupt):
+        lexent.open(progress=Interrupt()).load("table", tmp_path / "new.csv")
+    assert workspace.terms() == ["old", "rule"]
+    assert len(snapshots(workspace)) == 1
