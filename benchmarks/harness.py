@@ -29,7 +29,9 @@ class Process(NamedTuple):
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     """A parser that has `--home` already."""
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--home", type=Path, default=default_home(), help="the workspace")
     return parser
 

@@ -13,7 +13,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[40_000, 400_000, 4_000_000])
     rows = []
-    for place, size in enumerate(parser.parse_args().sizes):
+    for size in parser.parse_args().sizes:
         with tempfile.TemporaryDirectory() as folder:
             table, home, triples = Path(folder, "rules.tsv"), Path(folder, "home"), Path(folder, "rules.nt")
             write_rules(table, size)
@@ -23,7 +23,7 @@ def main() -> None:
             rows.append(
                 {"store": "lexent", "rules": rules, "s": load.seconds, "MB": load.megabytes, "B/rule": disk}
             )
-            if place == 0:
+            if size <= 100_000:
                 run([*LEXENT, "--home", home, "export", "ntriples", "-o", triples])
                 parse = run(
                     [sys.executable, "-c", "import rdflib, sys; rdflib.Graph().parse(sys.argv[1])", triples]

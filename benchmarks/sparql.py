@@ -16,8 +16,9 @@ from synthetic import word, write_rules
 import lexent
 from lexent.ontology.vocabulary import PREFIXES
 
-LOOKUP = """SELECT ?lhs ?prior WHERE {
-  ?rule lx:rhs en:%s . ?rule lx:relation lx:hypo . ?rule lx:prior ?prior . ?rule lx:lhs ?term . ?term rdfs:label ?lhs
+# rdflib would start from a constant relation and scan its rules, so the relation is only asked for.
+LOOKUP = """SELECT ?lhs ?relation ?prior WHERE {
+  ?rule lx:rhs en:%s . ?rule lx:relation ?relation . ?rule lx:prior ?prior . ?rule lx:lhs ?term . ?term rdfs:label ?lhs
 }"""
 
 PATTERNS = ["?rule lx:relation lx:hypo .", "?rule lx:context lx:upward .", "?rule lx:lhs/rdfs:label ?lhs ."]
@@ -41,7 +42,7 @@ def against_rdflib(size: int) -> None:
         graph.load("table", Path(folder, "rules.tsv"))
         graph.export("ntriples", Path(folder, "rules.nt"))
         memory = rdflib.Graph().parse(Path(folder, "rules.nt"))
-        words = [word(number) for number in random.Random(1).sample(range(terms), 300)]
+        words = [word(number) for number in random.Random(1).sample(range(terms), 100)]
 
         def theirs() -> list[set[str]]:
             return [{str(row[0]) for row in memory.query(LOOKUP % w, initNs=PREFIXES)} for w in words]
@@ -50,7 +51,7 @@ def against_rdflib(size: int) -> None:
             return [{row["lhs"] for row in graph.sparql(LOOKUP % w)} for w in words]
 
         def through_rules() -> list[set[str]]:
-            return [{rule.lhs for rule in graph.rules(w, relation="hypo", exact=True)} for w in words]
+            return [{rule.lhs for rule in graph.rules(w, exact=True)} for w in words]
 
         if not theirs() == through_sparql() == through_rules():
             raise SystemExit("The answers differ.")
@@ -81,8 +82,9 @@ def in_every_order(home: Path) -> None:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("--rules", type=int, default=100_000)
+    parser.add_argument("--rules", type=int, default=100_000, help="0 skips the first part")
     options = parser.parse_args()
-    against_rdflib(options.rules)
+    if options.rules:
+        against_rdflib(options.rules)
     print()
     in_every_order(options.home)

@@ -129,11 +129,13 @@ class _Rewriter:
         triples = sorted((element for element in head if element.kind == "triple"), key=self._vagueness)
         others = sorted((element for element in head if element.kind != "triple"), key=self._vagueness)
         pinned = [values for element in filters for values in self._pins(element.tokens[1:], triples)]
-        block = _text(map(self._written, triples))
         if others and triples and self._vagueness(others[0]) < min(_VAGUE, self._vagueness(triples[0])):
-            start = [self._written(others.pop(0)), f"LATERAL {{ {block} }}"]
+            # To Oxigraph a variable that is already bound is one more constant, so its triples must lead too.
+            known = _variables(others[0].tokens)
+            triples.sort(key=lambda triple: known.isdisjoint(_variables(triple.tokens)))
+            start = [self._written(others.pop(0)), "LATERAL {", *map(self._written, triples), "}"]
         else:
-            start = [block]
+            start = [*map(self._written, triples)]
         return f"{{ {_text([*pinned, *start, *map(self._written, [*others, *tail, *filters])])} }}"
 
     @staticmethod

@@ -134,3 +134,8 @@ def test_every_form_of_query_survives(store, query):
 def test_the_term_comes_first(patterns):
     rewritten = reordered(f"SELECT * {{ {patterns} }}", ["en"])
     assert rewritten.index("water") < rewritten.index("lx:hypo")
+
+
+def test_the_triples_of_a_variable_with_values_come_first():
+    rewritten = reordered("SELECT * { ?r lx:relation lx:hypo ; lx:rhs ?t VALUES ?t { en:water } }", ["en"])
+    assert rewritten.index("water") < rewritten.index("lx:rhs") < rewritten.index("lx:hypo")
