@@ -17,21 +17,29 @@ NOT_SHIPPED = ("tests", "benchmarks", "docs")
 def sources(tmp_path_factory):
     """A copy of the checkout, so that building leaves nothing in it."""
     copy = tmp_path_factory.mktemp("sources") / "lexent"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist"))
+    shutil.copytree(
+        ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist")
+    )
     return copy
 
 
 @pytest.fixture(scope="module")
 def wheel(sources, tmp_path_factory):
     out = tmp_path_factory.mktemp("wheel")
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", out, sources], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", out, sources], check=True
+    )
     return next(out.glob("*.whl"))
 
 
 def test_the_wheel_has_every_file_of_the_package_and_nothing_under_a_bare_name(sources, wheel):
     shipped = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     folders = [path.parent for path in sources.glob("*/__init__.py") if path.parent.name not in NOT_SHIPPED]
-    files = [*sources.glob("*.py"), sources / "py.typed", *(f for folder in folders for f in folder.rglob("*.*"))]
+    files = [
+        *sources.glob("*.py"),
+        sources / "py.typed",
+        *(f for folder in folders for f in folder.rglob("*.*")),
+    ]
     assert shipped == {f"lexent/{path.relative_to(sources).as_posix()}" for path in files}
 
 
