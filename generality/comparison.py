@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 
 #: A logistic regression, which benchmarks/generality_fit.py makes.
 WEIGHTS = Features(
-    bias=-2.28,
-    loses=2.59,
+    bias=-2.23,
+    loses=2.55,
     broader=1.36,
     shorter=0.87,
     information=0.6,
-    verbs=-0.85,
-    reordered=-0.61,
+    verbs=-0.84,
+    reordered=-0.65,
     long=-1.27,
 )
 
