@@ -14,6 +14,7 @@ from ..evaluation.tasks import APPLICATIONS
 from ..kg.resource import Provenance, Resource, Source
 from ..kg.rule import Rule
 from ..kg.selection import Selection
+from ..plurals import counted
 from .loading import refuse_to_replace_another_kind, with_glosses
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def learn_priors(
 
     count = sum(record.judged for record in lessons.records.values())
     workspace.progress.note(
-        f"Learning from {count:,} applications of {len(lessons.records):,} rules, {statement}."
+        f"Learning from {counted(count, 'application')} of {counted(len(lessons.records), 'rule')}, {statement}."
     )
     provenance = Provenance(
         title=f"{', '.join(rows)}, with priors learned from {study.name}, {statement}",

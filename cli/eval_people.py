@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..plurals import counted
 from .common import EncodingOption, Format, FormatOption, emit, emit_json, note, printable, workspace
 from .eval_options import Columns, MinTrust, Seed, StudyName, TaskOption, column_names, emit_structs
 from .eval_report import print_table
@@ -125,7 +126,7 @@ def export_sheet(
     """Write an annotator's items to a sheet, shuffled and blind to the resource."""
     desk = workspace(ctx).eval.desk(study, annotator, task=task, role=role, min_trust=min_trust)
     rows = desk.export_sheet(output, pending=pending, limit=limit, force=force)
-    note(f"Wrote {rows:,} items to {output}.\n{desk.task.guide}")
+    note(f"Wrote {counted(rows, 'item')} to {output}.\n{desk.task.guide}")
     if len(desk.task.questions) > 1:
         note("Fill in entails_hypothesis only after a yes to entails_intermediate.")
 
@@ -212,7 +213,9 @@ def collect(
     size = workspace(ctx).eval.collect(
         study, file, columns=column_names(columns), encoding=encoding, seed=seed
     )
-    note(f"The study {study} has {size:,} pairs. Next: lexent eval annotate {study} --annotator NAME")
+    note(
+        f"The study {study} has {counted(size, 'pair')}. Next: lexent eval annotate {study} --annotator NAME"
+    )
 
 
 def labels(
@@ -236,7 +239,7 @@ def labels(
             f"People have agreed on no labels yet. Run: lexent eval annotate {study} --annotator NAME"
         )
     if output:
-        note(f"Wrote {write_table(output, list(rows[0]), rows):,} labelled items to {output}.")
+        note(f"Wrote {counted(write_table(output, list(rows[0]), rows), 'labelled item')} to {output}.")
     else:
         emit(rows, format)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
+from ..plurals import counted
 from .common import Format, emit, emit_json, note, printable, workspace
 from .eval_options import MinTrust, StudyName
 
@@ -60,7 +61,11 @@ def report(
         from ..evaluation.documents import write_figures
 
         written = write_figures(result, figures)
-        note(f"Wrote {len(written)} files to {figures}." if written else "There is nothing to draw yet.")
+        note(
+            f"Wrote {counted(len(written), 'file')} to {figures}."
+            if written
+            else "There is nothing to draw yet."
+        )
     if result.judging.items and not (result.judging.by_people or result.judging.by_model):
         note(f"Nothing is judged yet. Run lexent eval judge {study}, or lexent eval annotate {study}.")
 

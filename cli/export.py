@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from ..kg.synonyms import MAX_PER_TERM, MIN_WEIGHT
+from ..plurals import counted
 from . import filters as by
 from .common import note, printable, workspace
 
@@ -67,7 +68,7 @@ def export(
         keep_stop_words=keep_stop_words,
         **filters,
     )
-    note(f"Wrote {written:,} rules to {output}.")
+    note(f"Wrote {counted(written, 'rule')} to {output}.")
     if not written and next(graph.iter_rules(rhs, lhs, **filters), None) is None:
         from ..api.hints import why_no_rules
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
+from ..plurals import counted
 from .common import (
     EncodingOption,
     Format,
@@ -199,7 +200,7 @@ def show_benchmark(found: "Benchmark", format: Format) -> None:
         classes = (
             f"{sum(bool(pair.generality) for pair in pairs):,} of them by generality (A) and the rest not (B)"
         )
-    note(f"{len(pairs):,} entailing pairs, {classes}. low and high bound the accuracy at 95%.")
+    note(f"{counted(len(pairs), 'entailing pair')}, {classes}. low and high bound the accuracy at 95%.")
 
 
 @app.command()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..plurals import counted
 from .common import Format, FormatOption, emit, note, printable, workspace
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def validate(
         for problem in problems[:_PROBLEMS_SHOWN]:
             note(printable(problem))
         note(
-            f"{len(problems):,} problems. 'lexent reindex' builds the index again from the resources' dumps."
+            f"{counted(len(problems), 'problem')}. 'lexent reindex' builds the index again from the resources' dumps."
         )
         raise typer.Exit(1)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from ..plurals import counted
 from ..progress import SILENT, Progress
 from .checking import checked
 from .hypotheses import parse_hypotheses
@@ -45,7 +46,7 @@ class Plan(msgspec.Struct, frozen=True):
             return "No text matches a hypothesis or one of its rules. Try a larger corpus, or leave out --hypotheses."
         least, most = self.questions
         return (
-            f"{self.items:,} items, {least:,} to {most:,} questions: roughly "
+            f"{counted(self.items, 'item')}, {least:,} to {most:,} questions: roughly "
             f"{_duration(60 * most / _PERSON_QUESTIONS_AN_HOUR)} of a person's time, or "
             f"{_duration(most / _MODEL_QUESTIONS_A_MINUTE)} of the default model's."
         )

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from ..plurals import counted
 from .agreement import Concord, agreement
 from .analysis import Portion, RuleKinds, RuleRecord, portions, rule_kinds, top_rules, unique_yield
 from .consensus import MIN_TRUST, Annotator, Consensus, consensus
@@ -141,7 +142,7 @@ def _notes(sample: Sample, judging: Judging, labels: Labels, values: dict[str, E
     """What a reader must know before trusting the figures."""
     by_people = labels.source is not Source.model
     if by_people and judging.tied:
-        yield f"Annotators are tied on {judging.tied:,} items, whose labels are left out until adjudicated."
+        yield f"Annotators are tied on {counted(judging.tied, 'item')}, whose labels are left out until adjudicated."
     missing = judging.items - len(labels.plain) - (judging.tied if labels.source is Source.people else 0)
     if missing:
         yield f"{missing:,} of {judging.items:,} items are not judged. The judged ones stand for them."
@@ -159,6 +160,6 @@ def _notes(sample: Sample, judging: Judging, labels: Labels, values: dict[str, E
             items = {item for cell in sample.of(row) for item in cell.items}
             if (checked := len(items & labels.people.keys() - labels.gold)) < min(FEW_CHECKS, len(items)):
                 yield (
-                    f"People checked only {checked} items of {row or 'the baseline'}: too few to rely on the "
-                    f"correction or its intervals. Check at least {FEW_CHECKS}."
+                    f"People checked only {counted(checked, 'item')} of {row or 'the baseline'}: too few to rely on "
+                    f"the correction or its intervals. Check at least {FEW_CHECKS}."
                 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
+from ..plurals import counted
 from .agreement import Concord
 from .estimates import MEASURES
 from .labels import Source
@@ -228,11 +229,11 @@ def _quality(report: Report) -> Iterator[Table]:
 def provenance(report: Report) -> list[str]:
     """Sentences that state who judged, the seed, the corpus, each resource, and what to beware of."""
     design, origin = report.design, report.origin
-    budget = f", a budget of {design.budget:,} items" if design.budget else ""
+    budget = f", a budget of {counted(design.budget, 'item')}" if design.budget else ""
     lines = [
         report.judging.statement,
-        f"Corpus {design.corpus}: {origin.corpus_size:,} texts, digest {origin.corpus_digest[:12]}. "
-        f"Hypotheses: {len(design.hypotheses):,}. Up to {design.per_rule} texts per rule{budget}, seed "
+        f"Corpus {design.corpus}: {counted(origin.corpus_size, 'text')}, digest {origin.corpus_digest[:12]}. "
+        f"Hypotheses: {len(design.hypotheses):,}. Up to {counted(design.per_rule, 'text')} per rule{budget}, seed "
         f"{design.seed}, sampled by lexent {origin.lexent}.",
     ]
     for name, resource in origin.resources.items():
@@ -240,7 +241,7 @@ def provenance(report: Report) -> list[str]:
             resource.title or resource.name,
             f"version {resource.version}" if resource.version else "no stated version",
             "rebuilt from its published method" if resource.rebuilt else "",
-            f"{resource.size:,} rules",
+            counted(resource.size, "rule"),
             resource.restrictions or "loaded whole",
             f"digest {resource.digest[:12]}",
         ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from ..errors import InputError
+from ..plurals import counted
 from ..storage import replacing
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def write_heat_map(benchmark: "Benchmark", path: Path) -> None:
         axes.set_yticks(range(len(cells)), [*(f"AISs, {name}" for name in grid), *others])
         axes.xaxis.tick_top()
         axes.axhline(len(grid) - 0.5, color="black")
-        axes.set_title(f"{len(benchmark.dataset.pairs):,} pairs")
+        axes.set_title(counted(len(benchmark.dataset.pairs), "pair"))
         for row, values in enumerate(cells):
             for column, value in (
                 enumerate(values) if row < len(grid) else [((len(levels) - 1) / 2, values[0])]

@@ -11,6 +11,7 @@ import pyoxigraph as ox
 from ..errors import EndpointError
 from ..ontology.owl import ontology_ntriples
 from ..ontology.vocabulary import RESOURCE, SENSE, TERM, expand, slug
+from ..plurals import counted
 from ..progress import Progress
 from ..queries.binding import bind
 from .index import documents, resource_turtle
@@ -113,6 +114,6 @@ class RemoteWriter:
                 before, left = left, self._count(graph, only, unless)
                 if left >= before:
                     raise EndpointError(
-                        f"{self._queries.url} still has {left:,} triples in {graph} after they were deleted. "
+                        f"{self._queries.url} still has {counted(left, 'triple')} in {graph} after they were deleted. "
                         "Check that updates and queries go to the same store."
                     )

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 import msgspec
 
 from ..errors import InputError, NotFoundError
+from ..plurals import counted
 from .rule import Rule
 from .selection import Selection
 
@@ -77,7 +78,7 @@ class Resource(Provenance, frozen=True, kw_only=True):
         """How the load was restricted, in words, or an empty string if it is whole."""
         limits = [
             f"top {self.top_k} per right side" if self.top_k else "",
-            f"{len(self.only_rhs):,} right sides only" if self.only_rhs is not None else "",
+            f"{counted(len(self.only_rhs), 'right side')} only" if self.only_rhs is not None else "",
         ]
         return ", ".join(filter(None, limits))
 
@@ -92,11 +93,11 @@ class Resource(Provenance, frozen=True, kw_only=True):
                 problem = ""
             if problem:
                 raise InputError(
-                    f"{self.name} was loaded for {len(self.only_rhs):,} right sides, and {problem}."
+                    f"{self.name} was loaded for {counted(len(self.only_rhs), 'right side')}, and {problem}."
                 )
         if self.top_k and (selection.top or 0) > self.top_k:
             raise InputError(
-                f"{selection} asks for more than the {self.top_k} rules per right side that {self.name} was "
+                f"{selection} asks for more than the {counted(self.top_k, 'rule')} per right side that {self.name} was "
                 "loaded with. Load it again with a higher --top-k."
             )
 

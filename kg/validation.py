@@ -11,6 +11,7 @@ from rdflib.namespace import SH
 
 from ..ontology.shapes import shapes_turtle
 from ..ontology.vocabulary import RESOURCE, expand, slug
+from ..plurals import counted
 from ..progress import Progress
 from ..queries.binding import bind
 from .resource import Resource
@@ -36,7 +37,9 @@ def validate(store: Store, resource: Resource, sample: int | None, progress: Pro
     rules = sorted(row["node"].value for row in rows)
     problems = []
     if len(rules) != resource.size:
-        problems.append(f"The store has {len(rules):,} rules, and the description says {resource.size:,}.")
+        problems.append(
+            f"The store has {counted(len(rules), 'rule')}, and the description says {resource.size:,}."
+        )
     chosen = rules if sample is None or sample >= len(rules) else random.Random(0).sample(rules, sample)
     shapes = rdflib.Graph().parse(data=shapes_turtle(), format="turtle")
     with progress.task(f"Validating {resource.name}", len(chosen), "rules") as advance:

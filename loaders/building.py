@@ -6,6 +6,7 @@ from typing import Annotated
 from ..errors import InputError
 from ..kg.resource import Provenance, Source
 from ..kg.rule import Rule
+from ..plurals import counted
 from ..text.corpus import Corpus
 from ..text.parallel import Workers
 from ..text.parse_store import Parses
@@ -56,7 +57,7 @@ def rebuilt(
             yield rule
         if rule is None and env.only_rhs is None:
             raise InputError(
-                f"The corpus {corpus.name!r} ({corpus.info.words:,} words) gives no rules. "
+                f"The corpus {corpus.name!r} ({counted(corpus.info.words, 'word')}) gives no rules. "
                 "Use a larger one, or lower the thresholds, such as --min-count."
             )
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tantivy import Index
 
 from ..errors import InputError, NotFoundError
+from ..plurals import counted
 from .corpus_files import ARRAYS, INDEX, STRINGS, CorpusInfo, damaged
 from .lemmas import Analyzer
 from .terms import Term
@@ -66,7 +67,7 @@ class Corpus:
         return self.info.texts
 
     def __repr__(self) -> str:
-        return f"<Corpus {self.name}: {len(self):,} {self.unit}s, {self.lang}>"
+        return f"<Corpus {self.name}: {counted(len(self), self.unit)}, {self.lang}>"
 
     @cached_property
     def vocabulary(self) -> list[str]:

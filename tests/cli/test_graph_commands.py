@@ -105,7 +105,7 @@ def test_sparql(cli, loaded, tmp_path):
 
 def test_validate_export_and_remove(cli, loaded, tmp_path):
     assert cli("validate", "--format", "json").json[0]["conforms"] is True
-    assert "Wrote 1 rules" in cli("export", "tsv", "-o", tmp_path / "out.tsv", "--relation", "syn").err
+    assert "Wrote 1 rule " in cli("export", "tsv", "-o", tmp_path / "out.tsv", "--relation", "syn").err
     assert cli("remove", "My-rules").code == 0
     assert cli("resources", "--format", "json").json == []
 

@@ -85,7 +85,7 @@ def test_ties_are_left_out_until_adjudicated(studies, annotate):
     assert (first.items, first.agreement, first.kappa) == approx((10, 0.9, (0.9 - 0.74) / 0.26))
     (dispute,) = agreement.disagreements
     assert (dispute.item.text, dispute.label) == ("Noise pollution spoils the lake.", None)
-    assert "tied on 1 items" in studies.report("s").notes[0]
+    assert "tied on 1 item," in studies.report("s").notes[0]
 
     assert len(annotate("c", role="adjudicator").cards()) == 1
     assert studies.agreement("s").disagreements[0].label == {FIRST: "yes", SECOND: "no"}

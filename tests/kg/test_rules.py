@@ -134,7 +134,7 @@ def test_the_papers_wordnet_is_a_selection_that_can_be_narrowed():
 def test_a_restricted_load_keeps_the_best_and_refuses_what_it_lacks(workspace, load_rules):
     resource = load_rules("lhs,rhs,score\na,x,0.1\nb,x,0.3\nc,X,0.2\nd,y,0.9\n", top_k=1, only_rhs=["x"])
     assert [str(rule) for rule in workspace.rules()] == ["b ⇒ x", "c ⇒ X"]
-    assert resource.restrictions == "top 1 per right side, 1 right sides only"
+    assert resource.restrictions == "top 1 per right side, 1 right side only"
     workspace.require_coverage("mine", ["X"])
     for selection, terms, message in [
         ("mine", "y", "lacks y"),
