@@ -5,8 +5,7 @@ from difflib import get_close_matches
 from typing import Unpack
 
 from ..kg.graph import Filters, RuleGraph
-from ..kg.reader import Side
-from ..kg.rule import normal_term
+from ..kg.rule import Side, normal_term
 
 EMPTY = "The workspace has no rules yet. Load some with: lexent load wordnet"
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from ..kg.chains import Chain, explore, single_steps
 from ..kg.graph import RuleGraph, Selections
 from ..kg.priors import sense_share
-from ..kg.reader import Side, Term
-from ..kg.rule import MAX_TERM_LENGTH, Rule, normal_term
+from ..kg.reader import Term
+from ..kg.rule import MAX_TERM_LENGTH, Rule, Side, normal_term
 from ..kg.search import Search
 
 Reach = dict[str, tuple[float, Chain]]

@@ -7,9 +7,9 @@ from typing import Literal
 from ..errors import InputError, NotFoundError
 from ..kg.chains import Chain, explore
 from ..kg.graph import RuleGraph, Selections
-from ..kg.reader import Side, Term
+from ..kg.reader import Term
 from ..kg.resource import Resource
-from ..kg.rule import Rule, normal_lang
+from ..kg.rule import Rule, Side, normal_lang
 from ..kg.selection import Selection
 from ..ontology.relations import RELATIONS
 from .fusion_profiles import Profile, profile

@@ -10,8 +10,8 @@ import msgspec
 
 from ..ontology.relations import RELATIONS
 from .priors import lhs_share, rounded, weight_of
-from .reader import Side, Term
-from .rule import Rule, SensePair
+from .reader import Term
+from .rule import Rule, SensePair, Side
 
 Fetch = Callable[[Side, Sequence[Term]], Iterable[Rule]]
 """Gets the rules that may be steps, and have one of some terms on one side."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .sparql_pool import WorkerPool
 
 #: Raise the first number when the triples or the priors change. An index built another way is rebuilt.
-INDEX_VERSION = f"1, Oxigraph {ox.__version__.rpartition('.')[0]}"
+INDEX_VERSION = f"2, Oxigraph {ox.__version__.rpartition('.')[0]}"
 
 
 def open_index(snapshot: Snapshot) -> ox.Store:

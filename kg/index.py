@@ -7,7 +7,7 @@ from typing import IO, cast
 
 import pyoxigraph as ox
 
-from ..ontology.vocabulary import RESOURCE, TURTLE_PREFIXES, expand, slug
+from ..ontology.vocabulary import BUNDLES, RESOURCE, TERM, TURTLE_PREFIXES, expand, slug
 from ..progress import Progress
 from ..queries.binding import bind
 from .dumps import read_glosses, read_groups
@@ -19,16 +19,16 @@ _DELETE_BATCH = 5000
 
 
 def resource_turtle(
-    resource: Resource, folder: Path, progress: Progress, task: str = "Indexing"
+    resource: Resource, folder: Path, progress: Progress, task: str, scratch: Path | None = None
 ) -> Iterator[str]:
     """The statements of a resource whose dump is in `folder`, a few at a time."""
-    writer = RuleWriter(resource.name)
+    writer = RuleWriter(resource.name, scratch)
     yield describe(resource)
     with progress.task(f"{task} {resource.name}", resource.size, "rules") as advance:
         for group in read_groups(folder, resource.digest):
             yield writer.rules(rate(group, resource.name, resource.scores_are_counts))
             advance(len(group))
-    yield from writer.glosses(read_glosses(folder, resource.digest))
+    yield from writer.rest(read_glosses(folder, resource.digest))
 
 
 def documents(statements: Iterable[str], characters: int = 1 << 20) -> Iterator[bytes]:
@@ -70,7 +70,7 @@ class _Stream(io.RawIOBase):
 def add(store: ox.Store, resource: Resource, folder: Path, progress: Progress) -> None:
     """Index a resource from its dump."""
     # One load adds all its files at the end. After each of several, the store would compact itself again.
-    stream = _Stream(documents(resource_turtle(resource, folder, progress)))
+    stream = _Stream(documents(resource_turtle(resource, folder, progress, "Indexing", folder / "sorter")))
     try:
         store.bulk_load(cast("IO[bytes]", stream), ox.RdfFormat.TURTLE, lenient=True)
     finally:
@@ -85,6 +85,8 @@ def delete(store: ox.Store, resource: Resource, progress: Progress) -> None:
         found = store.query(bind("members", property=ox.NamedNode(expand(tie)), resource=node))
         assert isinstance(found, ox.QuerySolutions)
         members = [row[0] for row in found]
+        terms = [member.value.removeprefix(TERM) for member in members if member.value.startswith(TERM)]
+        members += [ox.NamedNode(f"{BUNDLES}{slug(resource.name)}:{term}") for term in terms]
         with progress.task(f"Removing {resource.name}", len(members)) as advance:
             for start in range(0, len(members), _DELETE_BATCH):
                 batch = members[start : start + _DELETE_BATCH]

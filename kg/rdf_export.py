@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 from typing import BinaryIO
 
@@ -17,6 +17,7 @@ from .rule import Rule
 from .triples import RuleWriter, describe
 
 FORMATS = {"ntriples": ox.RdfFormat.N_TRIPLES, "turtle": ox.RdfFormat.TURTLE}
+_RULES_AT_A_TIME = 10_000
 
 
 def statements(
@@ -25,14 +26,17 @@ def statements(
     """Turtle statements for rules and what they refer to. `counts` gathers each resource's rules by relation."""
     writers: dict[str, RuleWriter] = {}
     senses: defaultdict[str, set[str]] = defaultdict(set)
-    for name, same in groupby(rules, attrgetter("resource")):
-        writer = writers.get(name) or writers.setdefault(name, RuleWriter(name))
-        for rule in same:
-            counts[name][rule.relation] += 1
-            senses[name].update(sense for pair in rule.senses for sense in (pair.lhs, pair.rhs))
-            yield writer.rules([rule])
+    rest = iter(rules)
+    while batch := sorted(islice(rest, _RULES_AT_A_TIME), key=attrgetter("resource", "rhs", "lang")):
+        for name, same in groupby(batch, attrgetter("resource")):
+            own = list(same)
+            counts[name].update(rule.relation for rule in own)
+            senses[name].update(
+                sense for rule in own for pair in rule.senses for sense in (pair.lhs, pair.rhs)
+            )
+            yield (writers.get(name) or writers.setdefault(name, RuleWriter(name))).rules(own)
     for name, writer in writers.items():
-        yield from writer.glosses(reader.glosses(senses[name]).items())
+        yield from writer.rest(reader.glosses(senses[name]).items())
         # A chain through several resources belongs to none that is loaded.
         whole = reader.resources.get(name) or Resource(name=name, method="chains")
         yield describe(replace(whole, relations=dict(counts[name].most_common())))

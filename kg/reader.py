@@ -1,20 +1,18 @@
 """lexent's own questions to one state of a graph. Each is a query in `queries/`, so any store can answer it."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Literal as OneOf
 from typing import TypeVar
 
 import msgspec
 from pyoxigraph import Literal, NamedNode
 
-from ..ontology.vocabulary import LX, RESOURCE, SENSE, expand, slug, term_iri
+from ..ontology.vocabulary import RESOURCE, SENSE, expand, slug
 from ..queries.binding import bind
+from . import bundles
 from .resource import Resource, missing_resource
-from .rule import Rule, decode_rules
+from .rule import Rule, Side
 from .store import Row, Store
 
-Side = OneOf["lhs", "rhs"]
 Term = tuple[str, str]
 """A written form and its language."""
 
@@ -22,12 +20,6 @@ T = TypeVar("T")
 
 _TERMS_PER_QUERY = 100
 _THREADS = 4
-#: The share of rules that may pass a filter, for it to pay.
-_WORTH_FILTERING = 0.6
-
-
-def _relations(names: Collection[str]) -> list[NamedNode]:
-    return [NamedNode(LX + name) for name in sorted(names)]
 
 
 def _terms(rows: Iterable[Row]) -> list[Term]:
@@ -65,30 +57,24 @@ class Reader:
         self, side: Side, terms: Sequence[Term], names: Collection[str], relations: Collection[str] | None
     ) -> list[Rule]:
         """The rules that have one of these terms, exactly, on one side."""
-        ours, everyone = self._sizes(names), self._sizes(self.resources)
-        wanted = set(ours) if relations is None else set(relations).intersection(ours)
-        if not wanted:
-            return []
-        # A filter costs a seek for every rule, half as much as reading it. So the store is given one only if it
-        # would stop many, and the last few unwanted rules are dropped here.
-        useful, alike = (sum(sizes[name] for name in wanted) for sizes in (ours, everyone))
-        kinds = _relations(wanted) if alike < _WORTH_FILTERING * everyone.total() else None
-        among = _nodes(names) if useful < _WORTH_FILTERING * alike else None
+        useful = [
+            resource
+            for resource in map(self.resources.__getitem__, names)
+            if relations is None or not resource.relations.keys().isdisjoint(relations)
+        ]
+        holders = [
+            NamedNode(bundles.holder(resource.name, term, lang))
+            for term, lang in dict.fromkeys(terms)
+            for resource in useful
+            if lang in resource.langs
+        ]
 
-        def ask(batch: Sequence[Term]) -> list[Rule]:
-            nodes = [NamedNode(term_iri(*term)) for term in batch]
-            query = bind("rules", terms=nodes, side=NamedNode(LX + side), relations=kinds, resources=among)
-            found = decode_rules([row["record"].value for row in self.store.select(query)])
-            return [rule for rule in found if rule.relation in wanted and rule.resource in names]
+        def ask(batch: Sequence[NamedNode]) -> list[Rule]:
+            rows = self.store.select(bind("rules", holders=batch, side=NamedNode(bundles.PROPERTY[side])))
+            found = bundles.unpack(row["bundle"].value for row in rows)
+            return found if relations is None else [rule for rule in found if rule.relation in relations]
 
-        return _batched(ask, terms)
-
-    def _sizes(self, names: Iterable[str]) -> Counter[str]:
-        """The number of rules of each relation in some resources."""
-        sizes: Counter[str] = Counter()
-        for name in names:
-            sizes.update(self.resources[name].relations)
-        return sizes
+        return _batched(ask, holders)
 
     def entries(self, forms: Sequence[Term], names: Collection[str], any_case: bool = False) -> list[Term]:
         """The terms that are written as one of `forms`, or with `any_case`, that are one of them in lower case."""

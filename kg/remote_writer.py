@@ -23,8 +23,8 @@ from .resource import Resource
 _INSERT_BATCH = 1000
 _DELETE_BATCH = 20_000  # the LIMIT of remote_clear.rq
 
-_DESCRIPTION, _RECORD, _IN_DATASET = (
-    ox.NamedNode(expand(name)) for name in ("lx:description", "lx:record", "void:inDataset")
+_DESCRIPTION, _RHS, _IN_DATASET = (
+    ox.NamedNode(expand(name)) for name in ("lx:description", "lx:rhs", "void:inDataset")
 )
 
 
@@ -63,7 +63,7 @@ class RemoteWriter:
                         yield graph, quad.triple
 
         self._insert(placed())
-        if (stored := self._count(graph, only=_RECORD)) != resource.size:
+        if (stored := self._count(graph, only=_RHS)) != resource.size:
             raise EndpointError(
                 f"{self._queries.url} has {stored:,} of the {resource.size:,} rules of {resource.name} after the "
                 "upload, so it was not published. Check that updates and queries go to the same store."

@@ -3,9 +3,9 @@
 import heapq
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import count
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -19,13 +19,15 @@ DEFAULT_CONTEXTS = ("default",)
 #: As a rule's `prior` or `weight`: not stated by the source, so lexent works it out.
 UNRATED = -1.0
 
+Side = Literal["lhs", "rhs"]
+
 _Ordinal = Annotated[int, msgspec.Meta(ge=1)]
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*")
 
 
-# Dumps and the graph hold these two structs as JSON arrays: add fields at the end only, with a default.
+# Dumps and bundles hold these two structs as JSON arrays: add fields at the end only, with a default.
 class SensePair(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, order=True, gc=False):
     """Two senses between which a rule holds, and how often each term has been seen in its sense.
 
@@ -125,11 +127,6 @@ class Rule(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=
 
     def __str__(self) -> str:
         return f"{self.lhs} ⇒ {self.rhs}"
-
-
-def decode_rules(records: Sequence[str]) -> list[Rule]:
-    """The rules that these JSON records hold."""
-    return msgspec.json.decode(f"[{','.join(records)}]", type=list[Rule])
 
 
 def display_order(rule: Rule) -> tuple[float, str, str, str, str, str, str]:

@@ -6,8 +6,8 @@ from functools import partial
 
 from .chains import Chain, as_rules, best_chains, explore, towards
 from .lookup import Lemmatiser, find_entries
-from .reader import Reader, Side, Term
-from .rule import Rule
+from .reader import Reader, Term
+from .rule import Rule, Side
 from .selection import Selection
 
 _SIDES_AT_A_TIME = 2000

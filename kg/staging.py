@@ -1,17 +1,14 @@
 """From a loader's stream to a dump: normalise and check each rule, sort by right side, and merge duplicates."""
 
 import math
-import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import asdict, replace
 
 from ..errors import InputError
@@ -21,8 +18,8 @@ from .dumps import write_dump
 from .priors import rate
 from .resource import Resource, Source
 from .rule import DEFAULT_CONTEXTS, UNRATED, Rule, normal_lang, normal_term
+from .sorter import Sorter
 
-_RULES_IN_MEMORY = 200_000
 _identity = attrgetter("lhs", "pos", "relation")
 
 
@@ -31,28 +28,23 @@ def stage(source: Source, plan: Resource, folder: Path, progress: Progress) -> R
     skipped: Counter[str] = Counter()
     relations: Counter[str] = Counter()
     langs = set()
-    sorter_file = folder / "sorter"
-    with closing(sqlite3.connect(sorter_file)) as sorter:
-        sorter.executescript(
-            "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; CREATE TABLE runs (lang, rhs, rules)"
-        )
-        rules = progress.track(source.rules, f"Reading {plan.name}", unit="rules", step=10_000)
-        size, scores_are_counts = _spill(_normalised(rules, plan, skipped), sorter)
+    sorter, scores = Sorter("rhs", folder / "sorter"), _Scores()
+    rules = progress.track(source.rules, f"Reading {plan.name}", unit="rules", step=10_000)
+    sorter.add(_normalised(rules, plan, skipped, scores))
 
-        def groups() -> Iterator[list[Rule]]:
-            with progress.task(f"Sorting {plan.name}", size, "rules") as advance:
-                for rows in _gathered(sorter):
-                    group = _merged(rows)
-                    if plan.top_k and len(group) > plan.top_k:
-                        best = set(map(_identity, rate(group, "", scores_are_counts)[: plan.top_k]))
-                        group = [rule for rule in group if _identity(rule) in best]
-                    relations.update(rule.relation for rule in group)
-                    langs.add(group[0].lang)
-                    advance(len(rows))
-                    yield group
+    def groups() -> Iterator[list[Rule]]:
+        with progress.task(f"Sorting {plan.name}", sorter.size, "rules") as advance:
+            for rows in sorter.groups():
+                group = _merged(rows)
+                if plan.top_k and len(group) > plan.top_k:
+                    best = set(map(_identity, rate(group, "", scores.are_counts)[: plan.top_k]))
+                    group = [rule for rule in group if _identity(rule) in best]
+                relations.update(rule.relation for rule in group)
+                langs.add(group[0].lang)
+                advance(len(rows))
+                yield group
 
-        digest = write_dump(folder, groups(), source.glosses)
-    sorter_file.unlink()
+    digest = write_dump(folder, groups(), source.glosses)
     return replace(
         plan,
         **asdict(source.provenance),
@@ -61,7 +53,7 @@ def stage(source: Source, plan: Resource, folder: Path, progress: Progress) -> R
         langs=tuple(sorted(langs)),
         relations=dict(relations.most_common()),
         skipped=dict((source.skipped + skipped).most_common()),
-        scores_are_counts=scores_are_counts,
+        scores_are_counts=scores.are_counts,
     )
 
 
@@ -75,7 +67,23 @@ def _kind(
     return relation, pos and pos_named(pos), normal_lang(lang), tuple(c for c in CONTEXTS if c in flags)
 
 
-def _normalised(rules: Iterable[Rule], plan: Resource, skipped: Counter[str]) -> Iterator[Rule]:
+class _Scores:
+    """Whether a resource's scores look like counts: whole, not negative, and not all 0 or 1."""
+
+    whole, highest = True, 0.0
+
+    def note(self, score: float) -> None:
+        if self.whole:
+            self.whole, self.highest = score >= 0 and score.is_integer(), max(self.highest, score)
+
+    @property
+    def are_counts(self) -> bool:
+        return self.whole and self.highest > 1
+
+
+def _normalised(
+    rules: Iterable[Rule], plan: Resource, skipped: Counter[str], scores: _Scores
+) -> Iterator[Rule]:
     term, kind = lru_cache(1 << 18)(normal_term), cache(_kind)
     only_rhs = None if plan.only_rhs is None else set(plan.only_rhs)
     for rule in rules:
@@ -90,8 +98,10 @@ def _normalised(rules: Iterable[Rule], plan: Resource, skipped: Counter[str]) ->
         score = None if rule.score is None else float(rule.score)
         if not (prior == UNRATED or 0 <= prior <= 1) or not (weight == UNRATED or 0 <= weight <= 1):
             raise InputError(f"The rule {rule} has a prior or weight outside 0 to 1.")
-        if score is not None and not math.isfinite(score):
-            raise InputError(f"The rule {rule} has the score {score}, which is not a finite number.")
+        if score is not None:
+            if not math.isfinite(score):
+                raise InputError(f"The rule {rule} has the score {score}, which is not a finite number.")
+            scores.note(score)
         yield Rule(
             lhs,
             rhs,
@@ -105,33 +115,6 @@ def _normalised(rules: Iterable[Rule], plan: Resource, skipped: Counter[str]) ->
             sources=rule.sources,
             via=rule.via,
         )
-
-
-def _spill(rules: Iterable[Rule], sorter: sqlite3.Connection) -> tuple[int, bool]:
-    """Put the rules in the sorter. Return their number, and whether their scores look like counts."""
-    held: defaultdict[tuple[str, str], list[Rule]] = defaultdict(list)
-
-    def flush() -> None:
-        runs = ((*side, msgspec.msgpack.encode(run)) for side, run in held.items())
-        sorter.executemany("INSERT INTO runs VALUES (?, ?, ?)", runs)
-        held.clear()
-
-    size, whole, highest = 0, True, 0.0
-    for size, rule in enumerate(rules, 1):
-        held[rule.lang, rule.rhs].append(rule)
-        if whole and rule.score is not None:
-            whole, highest = rule.score >= 0 and rule.score.is_integer(), max(highest, rule.score)
-        if size % _RULES_IN_MEMORY == 0:
-            flush()
-    flush()
-    return size, whole and highest > 1
-
-
-def _gathered(sorter: sqlite3.Connection) -> Iterator[list[Rule]]:
-    decode = msgspec.msgpack.Decoder(list[Rule]).decode
-    sorter.execute("CREATE INDEX sides ON runs (lang, rhs)")
-    for _, runs in groupby(sorter.execute("SELECT * FROM runs ORDER BY lang, rhs"), itemgetter(0, 1)):
-        yield [rule for run in runs for rule in decode(run[2])]
 
 
 def _merged(rules: list[Rule]) -> list[Rule]:

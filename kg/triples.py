@@ -1,13 +1,19 @@
 """Rules, terms, senses and resources as Turtle. The index and the RDF exports are both made from this."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
+from pathlib import Path
 
 import msgspec
+import zstandard
 
 from ..ontology.vocabulary import RESOURCE, RULE, SENSE, SENSE_PAIR, slug, term_iri
+from . import bundles
 from .resource import Resource
-from .rule import Rule
+from .rule import Rule, Side
+from .sorter import Sorter
 
 _encode = msgspec.json.Encoder().encode
 
@@ -29,7 +35,9 @@ def resource_node(name: str) -> str:
 class RuleWriter:
     """Writes one resource's rules, and describes each term and pair of senses the first time it comes up."""
 
-    def __init__(self, resource: str) -> None:
+    def __init__(self, resource: str, scratch: Path | None = None) -> None:
+        self._by_lhs = Sorter("lhs", scratch)
+        self._compressor = zstandard.ZstdCompressor(level=1)
         self._name = slug(resource)
         self._resource = resource_node(resource)
         self._terms: dict[tuple[str, str], tuple[str, str]] = {}
@@ -66,9 +74,15 @@ class RuleWriter:
             parts.append(";lx:offensive true")
         return "".join(parts)
 
-    def rules(self, rules: Iterable[Rule]) -> str:
-        """The statements for some rated rules."""
-        out: list[str] = []
+    def _bundles(self, side: Side, rules: Sequence[Rule]) -> str:
+        node = bundles.holder(self._name, getattr(rules[0], side), rules[0].lang)
+        packed = '","'.join(bundles.pack(rules, self._compressor))
+        return f'<{node}> <{bundles.PROPERTY[side]}> "{packed}".\n'
+
+    def rules(self, rules: Sequence[Rule]) -> str:
+        """The statements for some rated rules. Those that share a right side should come together."""
+        self._by_lhs.add(rules)
+        out = [self._bundles("rhs", list(same)) for _, same in groupby(rules, attrgetter("rhs", "lang"))]
         terms = self._terms
         for rule in rules:
             lang = rule.lang
@@ -79,13 +93,14 @@ class RuleWriter:
             out.append(
                 f"<{RULE}{self._name}:{lang}:{rule.pos}:{rule.relation}:{left}:{right}> "
                 f"{self._kind(rule.relation, rule.pos, rule.contexts)};lx:lhs {lhs};lx:rhs {rhs};"
-                f"lx:prior {_decimal(rule.prior)};lx:weight {_decimal(rule.weight)}{score}{evidence};"
-                f"lx:record {_text(_encode(rule).decode())}.\n"
+                f"lx:prior {_decimal(rule.prior)};lx:weight {_decimal(rule.weight)}{score}{evidence}.\n"
             )
         return "".join(out)
 
-    def glosses(self, glosses: Iterable[tuple[str, str]]) -> Iterator[str]:
-        """The statements that define senses."""
+    def rest(self, glosses: Iterable[tuple[str, str]]) -> Iterator[str]:
+        """The statements that must wait for the last rule: bundles by left side, and definitions of senses."""
+        for rules in self._by_lhs.groups():
+            yield self._bundles("lhs", rules)
         for sense, gloss in glosses:
             yield f"<{SENSE}{slug(sense)}> skos:definition {_text(gloss)};void:inDataset {self._resource}.\n"
 

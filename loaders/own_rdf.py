@@ -1,23 +1,26 @@
 """Rules in lexent's own vocabulary, as its RDF exports hold them.
 
-The flat triples are the truth, so a file that was edited or made by CONSTRUCT loads as it reads. `lx:record`
-only supplies the evidence that they leave out.
+The flat triples are the truth, so a file that was edited or made by CONSTRUCT loads as it reads. Bundles
+only supply the evidence that they leave out.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
-import msgspec
 import pyoxigraph as ox
 
-from ..errors import InputError
+from ..errors import InputError, StorageError
+from ..kg import bundles
 from ..kg.resource import Provenance, Source
-from ..kg.rule import UNRATED, Rule, SensePair
-from ..ontology.vocabulary import LX, SENSE, TERM, expand
+from ..kg.rule import UNRATED, Rule, SensePair, normal_term
+from ..ontology.vocabulary import LX, RESOURCE, SENSE, TERM, expand
+from ..storage import scratch_folder
 
 Facts = dict[str, list[ox.NamedNode | ox.BlankNode | ox.Literal]]
+Bundled = dict[tuple[str, str, str], Rule]
+"""The rules of one right side, by left side, relation and part of speech."""
 
 _RHS = ox.NamedNode(f"{LX}rhs")
 _DEFINITION = ox.NamedNode(expand("skos:definition"))
@@ -34,13 +37,15 @@ def from_triples(quads: Iterable[ox.Quad], path: Path) -> Source:
 
     def rules() -> Iterator[Rule]:
         # A file's statements come in any order and may outgrow memory, so they are joined on disk.
-        with TemporaryDirectory(prefix="lexent-", ignore_cleanup_errors=True) as folder:
+        with scratch_folder() as folder:
             store = ox.Store(folder)
             store.bulk_extend(quads)
+            # The rules of one right side come together.
+            bundled = lru_cache(64)(partial(_bundled, store))
             for quad in store.quads_for_pattern(None, _RHS, None):
                 try:
-                    yield _rule(store, _facts(store, quad.subject))
-                except (LookupError, ValueError, AttributeError, msgspec.DecodeError) as error:
+                    yield _rule(store, _facts(store, quad.subject), bundled)
+                except (LookupError, ValueError, AttributeError, StorageError) as error:
                     problem = f"it lacks {error}" if isinstance(error, KeyError) else error
                     raise InputError.at(
                         path, None, f"the rule {quad.subject} cannot be read: {problem}"
@@ -72,22 +77,32 @@ def _term(store: ox.Store, node: ox.NamedNode | ox.BlankNode | ox.Literal) -> tu
     return label.value, getattr(label, "language", None) or "en"
 
 
-def _rule(store: ox.Store, facts: Facts) -> Rule:
+def _bundled(store: ox.Store, resource: str, rhs: str, lang: str) -> Bundled:
+    holder = bundles.holder(unquote(resource.removeprefix(RESOURCE)), normal_term(rhs), lang)
+    packed = _facts(store, ox.NamedNode(holder)).get("rhsBundle", ())
+    return {(rule.lhs, rule.relation, rule.pos): rule for rule in bundles.unpack(one.value for one in packed)}
+
+
+def _rule(store: ox.Store, facts: Facts, bundled: Callable[[str, str, str], Bundled]) -> Rule:
     def values(name: str) -> list[str]:
         return sorted(node.value.removeprefix(LX) for node in facts.get(name, ()))
 
     (lhs, _), (rhs, lang) = _term(store, facts["lhs"][0]), _term(store, facts["rhs"][0])
-    record = msgspec.json.decode(facts["record"][0].value, type=Rule) if "record" in facts else Rule(lhs, rhs)
+    relation, pos = (values("relation") or ["untyped"])[0], (values("pos") or [""])[0]
+    known = bundled(facts["resource"][0].value, rhs, lang) if "resource" in facts else {}
+    record = known.get((normal_term(lhs), relation, pos)) or Rule(lhs, rhs)
+    # In a whole description, no flag means none. In a part of one, it means the relation's own.
+    states_flags = "context" in facts or {"resource", "prior", "weight"} <= facts.keys()
     recorded = {(pair.lhs, pair.rhs): pair for pair in record.senses}
     pairs = [_facts(store, node) for node in facts.get("senses", ())]
     senses = sorted((_sense(pair["lhsSense"][0]), _sense(pair["rhsSense"][0])) for pair in pairs)
     return Rule(
         lhs,
         rhs,
-        (values("relation") or ["untyped"])[0],
-        (values("pos") or [""])[0],
+        relation,
+        pos,
         lang,
-        tuple(values("context")) if "context" in facts or "record" in facts else record.contexts,
+        tuple(values("context")) if states_flags else record.contexts,
         max(map(float, values("prior")), default=UNRATED),
         max(map(float, values("weight")), default=UNRATED),
         score=max(map(float, values("score")), default=None),

@@ -9,6 +9,7 @@ RULE = LX + "rule:"
 RESOURCE = LX + "resource:"
 SENSE = LX + "sense:"
 SENSE_PAIR = LX + "senses:"
+BUNDLES = LX + "bundles:"
 
 PREFIXES = {
     "lx": LX,
@@ -52,6 +53,7 @@ CLASSES = {
     "Subset": ("void:Dataset", "The rules of one relation in a resource."),
     "Sense": ("ontolex:LexicalConcept", "A meaning that terms can have, such as a WordNet synset."),
     "SensePair": (None, "A sense of the left side and a sense of the right, between which a rule holds."),
+    "Bundles": (None, "A resource's rules for one term, packed so that lexent reads them in one step."),
     "Relation": (None, "What the left side of a rule is to the right side."),
     "Context": (None, "A logical context in which a rule may be applied."),
 }
@@ -70,9 +72,10 @@ PROPERTIES = (
     Property("senseSensitive", "Rule", "xsd:boolean", "Present if the left side has other senses too."),
     Property("offensive", "Rule", "xsd:boolean", "Present if one of the terms is marked offensive."),
     Property("usage", "Rule", "xsd:string", "A usage label on one of the terms.", single=False),
-    Property("record", "Rule", "xsd:string", "The whole rule with its evidence, as JSON.", required=True),
     Property("lhsSense", "SensePair", "Sense", "The sense of the left side.", required=True),
     Property("rhsSense", "SensePair", "Sense", "The sense of the right side.", required=True),
+    Property("lhsBundle", "Bundles", "xsd:string", "Rules from the term, packed.", single=False),
+    Property("rhsBundle", "Bundles", "xsd:string", "Rules to the term, packed.", single=False),
     Property("key", "Term", "rdf:langString", "The term in lower case, where that differs from its label."),
     Property("substitutable", "Relation", "xsd:boolean", "Whether the right side can replace the left."),
     Property("defaultContext", "Relation", "Context", "A flag that its rules have by default.", single=False),

@@ -87,8 +87,15 @@ def downloads():
 
 @pytest.fixture(scope="session")
 def wordnet_workspace(request):
-    """All of WordNet. Do not change it: it is kept between runs, for as long as the code that makes it is the same."""
-    makers = ["kg/staging.py", "kg/priors.py", "kg/triples.py", "loaders/wordnet.py", "loaders/synsets.py"]
+    """All of WordNet. Do not change it: it is kept between runs, for as long as the code that makes it is the same.
+
+    LEXENT_TEST_WORDNET may name a workspace that holds WordNet alone, to use whatever the code.
+    """
+    if ready := os.environ.get("LEXENT_TEST_WORDNET"):
+        with lexent.open(ready) as opened:
+            yield opened
+        return
+    makers = ["kg/staging.py", "kg/priors.py", "loaders/wordnet.py", "loaders/synsets.py"]
     key = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in makers)).hexdigest()[:12]
     cache = request.config.cache.mkdir("wordnet")
     with lexent.open(cache / key) as opened:

@@ -22,7 +22,7 @@ def test_the_graph_uses_no_property_that_the_ontology_lacks(workspace, load_rule
         ?s ?p ?o FILTER(STRSTARTS(STR(?p), STR(lx:))) FILTER %s EXISTS { ?p rdfs:domain ?d }
     }"""
     assert workspace.sparql(query % "NOT") == []
-    assert len(workspace.sparql(query % "")) == 24
+    assert len(workspace.sparql(query % "")) == 25
 
 
 @pytest.mark.parametrize(
