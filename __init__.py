@@ -21,6 +21,7 @@ from .errors import (
     NotFoundError,
     QueryTimeoutError,
     StorageError,
+    WorkerError,
 )
 from .progress import SILENT, Progress
 
@@ -72,6 +73,7 @@ __all__ = [
     "SensePair",
     "Source",
     "StorageError",
+    "WorkerError",
     "Workspace",
     "open",
 ]

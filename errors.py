@@ -51,6 +51,10 @@ class JudgeError(LexentError):
     """A remote model judge could not be reached, or gave no usable answer."""
 
 
+class WorkerError(LexentError):
+    """The processes or the cluster that did the work failed, rather than the work itself."""
+
+
 class MissingExtraError(LexentError):
     """An optional part of lexent is not installed."""
 

@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import InputError, StorageError
+from .errors import InputError, LexentError, StorageError
 from .progress import SILENT, Progress
 
 _NAME = re.compile(r"\w[\w.-]{0,63}")
@@ -32,21 +34,52 @@ def check_version(what: str, found: int, supported: int) -> None:
 
 
 @contextmanager
+def write_errors(
+    what: object, remedy: str = "Check that the disk has room and that you may write there."
+) -> Iterator[None]:
+    """Report a full or read-only disk as a `StorageError`."""
+    try:
+        yield
+    except (LexentError, BrokenPipeError):
+        raise
+    except OSError as error:
+        raise StorageError(f"Cannot write {what}: {error.strerror or error}. {remedy}") from error
+
+
+@contextmanager
 def writer_lock(path: Path, what: str, progress: Progress = SILENT) -> Iterator[None]:
     """Be the only writer of `what`, waiting for any other. The lock ends with its process."""
     from filelock import FileLock, Timeout
 
-    path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        progress.note(f"Another lexent process is writing {what}. Waiting for it to finish.")
-        lock.acquire()
+    with write_errors(f"{what} in {path.parent}"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(path)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            progress.note(f"Another lexent process is writing {what}. Waiting for it to finish.")
+            lock.acquire()
     try:
         yield
     finally:
         lock.release()
+
+
+def tidy_if_idle(lock: Path, tidy: Callable[[], object]) -> None:
+    """Call `tidy` as the writer. A busy lock or a read-only folder skips it, since neither stops a reader."""
+    from filelock import FileLock
+
+    with suppress(OSError), FileLock(lock, blocking=False):
+        tidy()
+
+
+def delete(path: Path) -> None:
+    """Delete a file or folder as far as possible. Windows refuses what a reader has open."""
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with suppress(OSError):
+            path.unlink()
 
 
 def sync_file(path: Path) -> None:
@@ -56,19 +89,89 @@ def sync_file(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` only if the block succeeds."""
-    if path.exists() and not path.is_file():
-        # A pipe or device cannot be swapped, and a folder fails with its own error.
-        yield path
-        return
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
-    path = path.resolve()
-    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
+def swapping(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` only if the block succeeds.
+
+    A kill leaves a file named `.draft-*` beside it, for the folder's owner to delete.
+    """
+    draft = _draft(path.parent, path.name)
     try:
         yield draft
         sync_file(draft)
+        with suppress(OSError):
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        delete(draft)
+    # The new name must outlast a power cut too. Windows cannot open a folder.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """`swapping` for a file that the user names. It also deletes the drafts of killed runs from that folder."""
+    with write_errors(path):
+        if path.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder. Name a file inside it.")
+        if path.exists() and not path.is_file():
+            # A pipe or device cannot be swapped.
+            yield path
+            return
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise StorageError(f"Cannot write {path}: it is read-only. Name another file, or allow writing.")
+        target = path.resolve()
+        _delete_abandoned(target.parent)
+        with swapping(target) as draft:
+            yield draft
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Yield an empty temporary folder. One that a kill leaves behind is deleted by the next call."""
+    from tempfile import gettempdir
+
+    folder = _draft(Path(gettempdir()), "scratch")
+    _delete_abandoned(folder.parent)
+    with write_errors(f"temporary files in {folder.parent}", "Make room there, or set TMPDIR."):
+        folder.mkdir(0o700)
+        try:
+            yield folder
+        finally:
+            delete(folder)
+
+
+def is_running(pid: int) -> bool:
+    """Whether a process of this machine is still at work."""
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error as error:
+        return isinstance(error, psutil.AccessDenied)
+
+
+def _draft_prefix() -> str:
+    from platform import node
+
+    # A folder may be shared with other machines, whose process ids mean nothing here.
+    return f".draft-lexent-{zlib.crc32(ascii(node()).encode()):08x}-"
+
+
+def _draft(folder: Path, name: str) -> Path:
+    # The end of the name keeps the suffix, and leaves room within the limit on a name's length.
+    return folder / f"{_draft_prefix()}{os.getpid()}-{os.urandom(4).hex()}-{name[-40:]}"
+
+
+def _delete_abandoned(folder: Path) -> None:
+    prefix = _draft_prefix()
+    for draft in folder.glob(f"{prefix}*"):
+        pid = draft.name.removeprefix(prefix).partition("-")[0]
+        if pid.isdecimal() and not is_running(int(pid)):
+            delete(draft)

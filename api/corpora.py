@@ -91,7 +91,6 @@ class Corpora:
             )
         else:
             lang, documents = self._builtin(name, lang, customised=reading != Reading())
-        self._store.sweep()
         self._store.replace(
             name,
             lambda folder: write_corpus(
@@ -133,7 +132,7 @@ class Corpora:
         return [self._store.info(name) for name in self._store.names()]
 
     def remove(self, name: str) -> None:
-        """Delete a corpus with its parses and counts. The files it was read from stay."""
+        """Delete a corpus with its parses. The files it was read from stay."""
         self._open.pop(name, None)
         self._store.remove(name)
 

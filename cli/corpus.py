@@ -73,7 +73,7 @@ def list_(ctx: typer.Context, format: FormatOption = Format.table) -> None:
 
 @app.command()
 def remove(ctx: typer.Context, name: Name) -> None:
-    """Delete a corpus with its parses and counts. The files it was read from stay."""
+    """Delete a corpus with its parses. The files it was read from stay."""
     workspace(ctx).corpus.remove(name)
     note(f"Removed the corpus {name!r}.")
 

@@ -26,7 +26,7 @@ def fetch(
     from .progress import TerminalProgress
 
     downloads = Downloads(source=source, progress=TerminalProgress())
-    names = list(downloads.manifest.entries) if names == ["all"] else names or []
+    names = list(downloads.manifest.entries) if names and "all" in names else names or []
     downloads.fetch(*names)
     rows = [
         asdict(item)

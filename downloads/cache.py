@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..errors import InputError, StorageError
+from ..errors import InputError
 from ..progress import SILENT, Progress
-from ..storage import writer_lock
+from ..storage import delete, tidy_if_idle, write_errors, writer_lock
 from .manifest import Entry, Manifest, load_manifest
 
 SOURCES = ("auto", "nltk", "conda-forge")
@@ -83,22 +83,22 @@ class Downloads:
 
     def fetch(self, *names: str) -> None:
         """Get those of `names` that are absent. Each arrives whole and checked, or not at all."""
+        lock, scratch = self.cache / "lock", self.cache / "partial"
         if all([self.has(name) for name in names]):  # noqa: C419 (a wrong name fails before any download)
+            # A fetch that was killed at the very end leaves its whole download behind.
+            if scratch.exists():
+                tidy_if_idle(lock, lambda: delete(scratch))
             return
         from .fetching import Fetch
 
-        try:
+        remedy = "Make room there, or set LEXENT_CACHE to another folder."
+        with write_errors(f"the download cache {self.cache}", remedy):
             self.cache.mkdir(0o700, parents=True, exist_ok=True)
-            with writer_lock(self.cache / "lock", "the download cache", self.progress):
+            with writer_lock(lock, "the download cache", self.progress):
                 for folder in (_LAYOUT, f"{_LAYOUT}/corpora", f"{_LAYOUT}/models"):
                     (self.cache / folder).mkdir(0o700, exist_ok=True)
                 targets = {entry: self._folder(entry) for entry in self.manifest.entries.values()}
-                Fetch(self.manifest, targets, self.cache, self.source, self.progress).run(names)
-        except OSError as error:
-            raise StorageError(
-                f"Cannot write the download cache {self.cache}: {error.strerror or error}. "
-                "Make room there, or set LEXENT_CACHE to another folder."
-            ) from error
+                Fetch(self.manifest, targets, self.cache, scratch, self.source, self.progress).run(names)
 
     def _folder(self, entry: Entry) -> Path:
         return self.cache / _LAYOUT / ("corpora" if entry.nltk else "models") / entry.name

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import tempfile
 import zipfile
 import zlib
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from ..errors import DownloadError
 from ..progress import Progress
+from ..storage import delete
 from .archives import CHUNK, Draft, folder_members, package_members, zip_members
 from .manifest import Entry, Manifest, Package
 from .transfer import UnreachableError, channel_url, download
@@ -25,6 +25,7 @@ class Fetch:
     manifest: Manifest
     targets: Mapping[Entry, Path]
     cache: Path
+    scratch: Path
     source: str
     progress: Progress
     _failures: list[str] = field(default_factory=list)
@@ -34,8 +35,8 @@ class Fetch:
         for entry in wanted:
             self.progress.note(f"Fetching {entry.name}: {entry.description}. Licence: {entry.licence}.")
         # A killed fetch leaves its scratch folder behind.
-        shutil.rmtree(self._scratch, ignore_errors=True)
-        self._scratch.mkdir(0o700)
+        delete(self.scratch)
+        self.scratch.mkdir(0o700)
         try:
             self._from_own_copies(wanted)
             if self.source != "conda-forge":
@@ -44,13 +45,9 @@ class Fetch:
             for package in dict.fromkeys(entry.package for entry in needed):
                 self._from_channel(package)
         finally:
-            shutil.rmtree(self._scratch, ignore_errors=True)
+            delete(self.scratch)
         if absent := self._absent(wanted):
             raise DownloadError(self._explain(absent))
-
-    @property
-    def _scratch(self) -> Path:
-        return self.cache / "partial"
 
     def _absent(self, entries: Iterable[Entry]) -> list[Entry]:
         return [entry for entry in entries if not self.targets[entry].is_dir()]
@@ -80,7 +77,7 @@ class Fetch:
 
     def _from_index(self, entries: list[Entry]) -> None:
         for entry in entries:
-            path = self._scratch / f"{entry.name}.zip"
+            path = self.scratch / f"{entry.name}.zip"
             with self._trying(self._zip_url(entry)):
                 try:
                     # A zip of many small files can outgrow their sum.
@@ -96,13 +93,13 @@ class Fetch:
         self.progress.note(
             f"Downloading the conda package {package.file_name} ({package.size / 1e6:.0f} MB)."
         )
-        url, path = self._package_url(package), self._scratch / package.file_name
+        url, path = self._package_url(package), self.scratch / package.file_name
         with self._trying(url):
             download(url, path, package.size, self.progress)
             self._unpack_package(path, package)
 
     def _draft(self, entry: Entry) -> Draft:
-        return Draft(entry, Path(tempfile.mkdtemp(dir=self._scratch)))
+        return Draft(entry, Path(tempfile.mkdtemp(dir=self.scratch)))
 
     def _unpack(self, path: Path, entry: Entry) -> None:
         draft = self._draft(entry)

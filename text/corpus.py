@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
-from tantivy import Index
 
 from ..errors import InputError, NotFoundError
 from ..plurals import counted
 from .corpus_files import ARRAYS, INDEX, STRINGS, CorpusInfo, damaged
+from .corpus_index import open_index
 from .lemmas import Analyzer
 from .terms import Term
 
@@ -36,7 +36,6 @@ class Corpus:
 
     Attributes:
         digest: Changes whenever the texts, their sources or their lemmas do.
-        folder: Lives exactly as long as this digest is current, so data derived from the corpus belongs here.
         form_ids: Beside `lemma_ids`, each word as written, as a place in `forms`.
         gaps: Beside `lemma_ids`, the `Gap` before each word. It is 0 only where a phrase can run on, so
             never at the start of a text or after punctuation.
@@ -59,15 +58,19 @@ class Corpus:
         self.form_ids: NDArray[np.int32] = self._arrays["form_ids"]
         self.form_lemmas: NDArray[np.int32] = self._arrays["form_lemmas"]
         self.gaps: NDArray[np.uint8] = self._arrays["gaps"]
-        self._index = Index.open(str(folder / INDEX))
-        self._index.config_reader("manual")
         self._check_sizes()
+        self._index = open_index(folder / INDEX, len(self))
 
     def __len__(self) -> int:
         return self.info.texts
 
     def __repr__(self) -> str:
         return f"<Corpus {self.name}: {counted(len(self), self.unit)}, {self.lang}>"
+
+    @property
+    def has_index(self) -> bool:
+        """Whether the index could be read. A workspace builds it again before it hands out the corpus."""
+        return self._index is not None
 
     @cached_property
     def vocabulary(self) -> list[str]:
@@ -137,6 +140,8 @@ class Corpus:
     def _matcher(self) -> "Matcher":
         from .matching import Matcher
 
+        if self._index is None:
+            raise damaged(self.name, "its index cannot be read")
         return Matcher(self, self._index)
 
     def _lines(self, name: str) -> list[str]:

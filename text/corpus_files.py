@@ -58,7 +58,8 @@ def read_info(path: Path, name: str) -> CorpusInfo:
         check_version(
             f"The corpus {name!r}", msgspec.json.decode(data, type=_Versioned).version, FORMAT_VERSION
         )
-        return msgspec.json.decode(data, type=CorpusInfo)
+        # The folder names the corpus, so that one can be copied or renamed by hand.
+        return msgspec.structs.replace(msgspec.json.decode(data, type=CorpusInfo), name=name)
     except msgspec.DecodeError as error:
         raise damaged(name, error) from error
 

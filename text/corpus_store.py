@@ -5,9 +5,9 @@ is written aside, and becomes current when that one file is swapped.
 """
 
 import re
-import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +15,8 @@ import msgspec
 
 from ..errors import InputError, NotFoundError, StorageError
 from ..progress import SILENT, Progress
-from ..storage import check_name, check_version, replacing, writer_lock
-from .corpus_files import FORMAT_VERSION, MANIFEST, CorpusInfo, damaged, read_info
+from ..storage import check_name, check_version, delete, swapping, tidy_if_idle, write_errors, writer_lock
+from .corpus_files import FORMAT_VERSION, INDEX, MANIFEST, CorpusInfo, damaged, read_info
 
 if TYPE_CHECKING:
     from .corpus import Corpus
@@ -43,7 +43,57 @@ class CorpusStore:
             raise self._not_found(name, f"Add it with: lexent corpus add {name} PATH") from None
 
     def open(self, name: str) -> "Corpus":
-        """Open the current build. It stays readable if the corpus is then replaced."""
+        """Open the current build, with a new index if need be. It stays readable if it is then replaced."""
+        from .corpus_index import rebuild_index
+
+        if (corpus := self._open(name)).has_index:
+            return corpus
+        self.progress.note(f"The index of the corpus {name!r} cannot be read. Rebuilding it, once.")
+        with self._writing(name) as draft:
+            if (corpus := self._open(name)).has_index:
+                return corpus
+            rebuild_index(corpus, draft, self.progress)
+            delete(corpus.folder / INDEX)
+            draft.rename(corpus.folder / INDEX)
+            return self._open(name)
+
+    def replace(self, name: str, write: Callable[[Path], CorpusInfo]) -> None:
+        """Make `name` the corpus that `write` puts in an empty folder. On any failure the old one stays."""
+        home = self.root / check_name("corpus", name)
+        for other in self.names():
+            if other != name and other.casefold() == name.casefold():
+                raise InputError(
+                    f"{name!r} differs only in case from the corpus {other!r}. Use another name."
+                )
+        self.sweep()
+        with self._writing(name) as draft:
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                version = msgspec.json.decode((home / MANIFEST).read_bytes())["version"]
+                check_version(f"The corpus {name!r}", version, FORMAT_VERSION)
+            draft.mkdir(parents=True)
+            info = write(draft)
+            # An equal build has the same folder, which must not go missing even for a moment.
+            if not self._is_sound(info, draft):
+                delete(home / build_name(info))
+                draft.rename(home / build_name(info))
+            with swapping(home / MANIFEST) as manifest:
+                manifest.write_bytes(msgspec.json.encode(info))
+
+    def remove(self, name: str) -> None:
+        """Delete a corpus with its parses."""
+        self.sweep()
+        if check_name("corpus", name) not in self.names():
+            raise self._not_found(name, "Nothing was removed.")
+        with self._writing(name):
+            (self.root / name / MANIFEST).unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        """Delete what killed writers left behind, except where a writer is at work."""
+        for home in self.root.glob("*/"):
+            if self._litter(home):
+                tidy_if_idle(_lock_path(home), partial(self._tidy, home))
+
+    def _open(self, name: str) -> "Corpus":
         from .corpus import Corpus
 
         while True:
@@ -54,45 +104,6 @@ class CorpusStore:
                 if self.info(name) == info:
                     raise damaged(name, error) from error
 
-    def replace(self, name: str, write: Callable[[Path], CorpusInfo]) -> None:
-        """Make `name` the corpus that `write` puts in an empty folder. On any failure the old one stays."""
-        home = self.root / check_name("corpus", name)
-        for other in self.names():
-            if other != name and other.casefold() == name.casefold():
-                raise InputError(
-                    f"{name!r} differs only in case from the corpus {other!r}. Use another name."
-                )
-        with self._writing(name):
-            with suppress(OSError, ValueError, KeyError, TypeError):
-                version = msgspec.json.decode((home / MANIFEST).read_bytes())["version"]
-                check_version(f"The corpus {name!r}", version, FORMAT_VERSION)
-            draft = home / ".draft-build"
-            shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir(parents=True)
-            info = write(draft)
-            # An equal build stays, and with it whatever was counted from it.
-            if not self._is_sound(info, draft):
-                shutil.rmtree(home / build_name(info), ignore_errors=True)
-                draft.rename(home / build_name(info))
-            with replacing(home / MANIFEST) as manifest:
-                manifest.write_bytes(msgspec.json.encode(info))
-
-    def remove(self, name: str) -> None:
-        """Delete a corpus with its parses and counts."""
-        if check_name("corpus", name) not in self.names():
-            raise self._not_found(name, "Nothing was removed.")
-        with self._writing(name):
-            (self.root / name / MANIFEST).unlink(missing_ok=True)
-
-    def sweep(self) -> None:
-        """Delete what killed writers left behind, except where a writer is at work."""
-        from filelock import FileLock
-
-        for home in self.root.glob("*/"):
-            if self._litter(home):
-                with suppress(OSError), FileLock(_lock_path(home), blocking=False):
-                    self._tidy(home)
-
     def _not_found(self, name: str, remedy: str) -> NotFoundError:
         have = f"The workspace has: {', '.join(names)}. " if (names := self.names()) else ""
         return NotFoundError(f"No corpus named {name!r}. {have}{remedy}")
@@ -101,17 +112,19 @@ class CorpusStore:
         from filecmp import cmp
 
         with suppress(NotFoundError, StorageError):
-            old = self.open(info.name)
+            old = self._open(info.name)
             files = (file for file in draft.iterdir() if file.is_file())
             return old.info == info and all(cmp(file, old.folder / file.name, False) for file in files)
         return False
 
     @contextmanager
-    def _writing(self, name: str) -> Iterator[None]:
+    def _writing(self, name: str) -> Iterator[Path]:
+        """Be a corpus's only writer. Yields a free path for a draft."""
         home = self.root / name
         with disk_errors(name), writer_lock(_lock_path(home), f"the corpus {name!r}", self.progress):
+            delete(draft := home / ".draft-build")
             try:
-                yield
+                yield draft
             finally:
                 self._tidy(home)
 
@@ -127,12 +140,8 @@ class CorpusStore:
         return [path for path in home.glob("*") if _OURS.fullmatch(path.name) and path.name not in kept]
 
     def _tidy(self, home: Path) -> None:
-        # Windows cannot delete what a reader has mapped. A later sweep will.
         for path in self._litter(home):
-            if path.is_dir():
-                shutil.rmtree(path, ignore_errors=True)
-            else:
-                path.unlink(missing_ok=True)
+            delete(path)
         with suppress(OSError):
             home.rmdir()
 
@@ -151,20 +160,7 @@ def _lock_path(home: Path) -> Path:
     return home.with_name(f".{home.name}.lock")
 
 
-@contextmanager
-def disk_errors(name: str) -> Iterator[None]:
+def disk_errors(name: str) -> AbstractContextManager[None]:
     """Report a full or read-only disk as a `StorageError`."""
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        # tantivy reports the disk's failures as ValueError.
-        if isinstance(error, InputError) or (isinstance(error, ValueError) and not _from_tantivy(error)):
-            raise
-        raise StorageError(
-            f"Cannot write the corpus {name!r}: {getattr(error, 'strerror', None) or error}. "
-            "Make room in the workspace, check its permissions, or choose another with --home."
-        ) from error
-
-
-def _from_tantivy(error: ValueError) -> bool:
-    return any(sign in str(error) for sign in ("os error", "Os {", "error occurred in a thread"))
+    remedy = "Make room in the workspace, check its permissions, or choose another with --home."
+    return write_errors(f"the corpus {name!r}", remedy)

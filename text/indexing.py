@@ -1,26 +1,24 @@
 """Writing a corpus's files and its tantivy index from a stream of documents."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import tantivy
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..progress import SILENT, Progress
 from ..storage import sync_file
 from .corpus_files import ARRAYS, FORMAT_VERSION, INDEX, STRINGS, CorpusInfo
+from .corpus_index import index_writer
 from .parallel import ALL_CORES, Workers, batches, map_shards
 from .sentences import Document, Unit
 from .shards import Shard, analyse_shard, numbered, numbering
 
 SHARD_CHARACTERS = 2_000_000
-
-_INDEX_MEMORY = 250_000_000
 
 
 def write_corpus(
@@ -42,14 +40,10 @@ def write_corpus(
     work = batches(documents, SHARD_CHARACTERS, lambda document: len(document.text) + 50)
     with ExitStack() as stack:
         files = _Files(folder, stack)
-        index = stack.enter_context(_index_writer(folder / INDEX))
+        add_to_index = stack.enter_context(index_writer(folder / INDEX))
         advance = stack.enter_context(progress.task(f"Indexing {name}", unit=f"{unit}s"))
         for shard in stack.enter_context(closing(map_shards(analyse, work, workers, progress))):
-            for number, line in enumerate(shard.index_lines.split("\n")[:-1], files.texts):
-                document = tantivy.Document()
-                document.add_unsigned("id", number)
-                document.add_text("lemmas", line)
-                index.add_document(document)
+            add_to_index(shard.index_lines.split("\n")[:-1])
             files.add(shard)
             advance(len(shard.lengths))
         if not files.texts:
@@ -72,21 +66,6 @@ def write_corpus(
         digest=digest.hexdigest(),
         text_digest=files.digests["texts"].hexdigest(),
     )
-
-
-@contextmanager
-def _index_writer(folder: Path) -> Iterator[tantivy.IndexWriter]:
-    schema = tantivy.SchemaBuilder()
-    schema.add_unsigned_field("id", fast=True)
-    # No positions: phrases and case are checked on the word arrays, which have to be read for them anyway.
-    schema.add_text_field("lemmas", tokenizer_name="whitespace", index_option="basic")
-    folder.mkdir()
-    writer = tantivy.Index(schema.build(), str(folder)).writer(_INDEX_MEMORY, num_threads=1)
-    try:
-        yield writer
-        writer.commit()
-    finally:
-        writer.wait_merging_threads()
 
 
 class _Files:

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from ..errors import InputError, LexentError, needs_extra
+from ..errors import InputError, WorkerError, needs_extra
 from ..progress import SILENT, Progress
+from ..storage import is_running
 
 S = TypeVar("S")
 R = TypeVar("R")
@@ -22,10 +23,6 @@ CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 300
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-class WorkerError(LexentError):
-    """The processes or the cluster that did the work failed, rather than the work itself."""
 
 
 @dataclass(frozen=True)
@@ -110,11 +107,9 @@ def _on_processes(function: Callable[[S], R], shards: Iterator[S], jobs: int) ->
 def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "nt":  # There a process keeps the id of a dead parent, and may be a launcher's child.
-        return
 
     def watch() -> None:
-        while os.getppid() == parent:
+        while is_running(parent):
             time.sleep(0.5)
         os._exit(1)
 

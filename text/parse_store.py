@@ -16,7 +16,7 @@ import zstandard
 from ..downloads.cache import Downloads
 from ..errors import NotFoundError, StorageError
 from ..progress import SILENT, Progress
-from ..storage import check_version, replacing, writer_lock
+from ..storage import check_version, swapping, writer_lock
 from .corpus import Corpus
 from .corpus_store import disk_errors, parses_name
 from .parallel import ALL_CORES, Workers, map_shards
@@ -121,7 +121,7 @@ class Parses:
                 closing(map_shards(parse, texts, workers, progress)) as results,
             ):
                 for span, data in zip(missing, results, strict=True):
-                    with replacing(self._path(span)) as draft:
+                    with swapping(self._path(span)) as draft:
                         draft.write_bytes(data)
                     advance(len(span))
 
