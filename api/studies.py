@@ -225,8 +225,7 @@ class Studies:
                     f"The study {name!r} evaluates resources. Choose another name for these pairs."
                 )
             earlier = study.items(GENERALITY).values() if study.exists() else ()
-            study.fill([*earlier, *items], {"seed": seed})
-            study.save("gold", Role.gold, gold)
+            study.fill([*earlier, *items], {"seed": seed}, gold)
         return len(study.items(GENERALITY))
 
     def labels(

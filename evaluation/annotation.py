@@ -135,8 +135,6 @@ class Desk:
         given = self._given()
         filled = {id: applicable(items[id], {**given.get(id, {}), **new}) for id, new in rows.items() if new}
         new, changed = self.study.save(self.annotator, self.role, filled)
-        if self.role is Role.model and filled and self.task is APPLICATIONS:
-            self.study.put("model", self.annotator)
         unfinished = sum(bool(next_question(items[id], answers)) for id, answers in filled.items())
         return Imported(new, changed, len(filled) - new - changed, len(rows) - len(filled), unfinished)
 

@@ -65,7 +65,6 @@ def judge_study(study: Study, judge: Judge, progress: Progress = SILENT) -> Judg
             answers[item.id][question.name] = "yes" if yes else "no"
     name = f"{judge.name}, threshold {judge.threshold:g}"
     study.save(name, Role.model, answers)
-    study.put("model", name)
     return Judged(name, len(items), asked)
 
 

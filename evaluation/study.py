@@ -12,9 +12,9 @@ from typing import TypeVar
 import msgspec
 
 from ..errors import InputError, NotFoundError, StorageError
-from ..storage import check_version
+from ..storage import check_version, write_errors
 from .sample import Sample
-from .tasks import Answers, Item, Task
+from .tasks import APPLICATIONS, Answers, Item, Task
 
 T = TypeVar("T")
 
@@ -68,9 +68,12 @@ class Study:
         with self._transaction() as db:
             return bool(_version(db))
 
-    def fill(self, items: Iterable[Item], documents: Mapping[str, object]) -> None:
+    def fill(
+        self, items: Iterable[Item], documents: Mapping[str, object], gold: Mapping[str, Answers] = {}
+    ) -> None:
         """Make the study, or replace its sample. Answers are kept, and count again whenever their item does."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with write_errors(f"the study {self.path}"):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._transaction(write=True, create=True) as db:
             for statement in () if _version(db) else _SCHEMA:
                 db.execute(statement)
@@ -80,12 +83,13 @@ class Study:
             )
             for name, value in documents.items():
                 _put(db, name, value)
+            _save(db, "gold", Role.gold, gold)
 
     def document(self, name: str, kind: type[T]) -> T | None:
         """A stored value, or None if there is none of that name."""
         with self._transaction() as db:
             row = db.execute("SELECT json FROM documents WHERE name = ?", [name]).fetchone()
-        return msgspec.json.decode(row[0], type=kind) if row else None
+            return msgspec.json.decode(row[0], type=kind) if row else None
 
     def put(self, name: str, value: object) -> None:
         """Store a value under a name."""
@@ -128,22 +132,13 @@ class Study:
     def save(self, judge: str, role: Role, answers: Mapping[str, Answers]) -> tuple[int, int]:
         """Record answers by item, all or none, and return how many items were new and how many changed.
 
-        They are on the disk when this returns. Empty answers withdraw the earlier ones.
+        They are on the disk when this returns. Empty answers withdraw the earlier ones. A model that saves
+        becomes the one that the study reports on.
         """
-        query = (
-            "SELECT json FROM answers WHERE role = ? AND judge = ? AND item = ? ORDER BY number DESC LIMIT 1"
-        )
-        time = datetime.now(UTC).isoformat(timespec="seconds")
-        new = changed = 0
         with self._transaction(write=True) as db:
-            for item, given in answers.items():
-                row = db.execute(query, [role, judge, item]).fetchone()
-                before = msgspec.json.decode(row[0]) if row else {}
-                if given != before:
-                    values = [item, role, judge, msgspec.json.encode(given).decode(), time]
-                    db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?)", values)
-                    new, changed = new + (not before), changed + bool(before)
-        return new, changed
+            if role is Role.model and answers and _about_applications(db, next(iter(answers))):
+                _put(db, "model", judge)
+            return _save(db, judge, role, answers)
 
     def holds_peoples_work(self) -> bool:
         """Whether a person has ever answered, in this sample or an earlier one."""
@@ -176,15 +171,40 @@ class Study:
                 check_version(f"The study {self.name!r}", _version(db), FORMAT_VERSION)
                 yield db
                 db.execute("COMMIT")
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+            remedy = (
+                "Close the program that holds it, and try again."
+                if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+                else "Check the disk's free space and the file's permissions, or restore a copy of it."
+            )
             raise StorageError(
-                f"The study {self.path} cannot be {'written' if write else 'read'}: {error}. Nothing was "
-                "changed. Check the disk's free space and the file's permissions, or restore a copy of it."
+                f"The study {self.path} cannot be {'written' if write else 'read'}: {error}. "
+                f"What was saved before is kept. {remedy}"
             ) from error
 
 
 def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _about_applications(db: sqlite3.Connection, item: str) -> bool:
+    return bool(
+        db.execute("SELECT 1 FROM items WHERE id = ? AND task = ?", [item, APPLICATIONS.name]).fetchone()
+    )
+
+
+def _save(db: sqlite3.Connection, judge: str, role: Role, answers: Mapping[str, Answers]) -> tuple[int, int]:
+    query = "SELECT json FROM answers WHERE role = ? AND judge = ? AND item = ? ORDER BY number DESC LIMIT 1"
+    time = datetime.now(UTC).isoformat(timespec="seconds")
+    new = changed = 0
+    for item, given in answers.items():
+        row = db.execute(query, [role, judge, item]).fetchone()
+        before = msgspec.json.decode(row[0]) if row else {}
+        if given != before:
+            values = [item, role, judge, msgspec.json.encode(given).decode(), time]
+            db.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?)", values)
+            new, changed = new + (not before), changed + bool(before)
+    return new, changed
 
 
 def _put(db: sqlite3.Connection, name: str, value: object) -> None:
