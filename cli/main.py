@@ -1,5 +1,6 @@
 """The `lexent` command. Each command's module is imported only when it runs, to keep start-up short."""
 
+import errno
 import io
 import os
 import sys
@@ -37,6 +38,9 @@ COMMANDS = {
     "generality": "generality",
     "entails": "entails",
 }
+
+
+_OUTPUT_FAILURES = (errno.EPIPE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Commands(TyperGroup):
@@ -91,10 +95,13 @@ def main(arguments: list[str] | None = None) -> None:
             app(arguments, prog_name="lexent")
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Python would try to flush again on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
     except (LexentError, OSError) as error:
-        note("Error: " + "\n".join(map(printable, str(error).split("\n"))))
+        message = str(error)
+        if isinstance(error, OSError) and error.errno in _OUTPUT_FAILURES and not error.filename:
+            # Python would try to flush again on the way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            message = f"Cannot write the output: {error.strerror}. What the command stored is kept."
+        # A closed pipe is no fault: its reader, such as `head`, has all it wants.
+        if not isinstance(error, BrokenPipeError):
+            note("Error: " + "\n".join(map(printable, message.split("\n"))))
         sys.exit(1)
