@@ -81,13 +81,13 @@ def read_word_pairs(
     """The columns lhs and rhs of a table."""
     pairs = []
     for row in read_table(path, SIDES, columns=columns, aliases=SIDE_ALIASES, encoding=encoding):
+        pairs.append((row.filled("lhs"), row.filled("rhs")))
         try:
             blank = [side for side in SIDES if not normal_term(row[side])]
         except InputError as error:
             raise row.error(str(error)) from None
         if blank:
             raise row.error(f"{blank[0]} is blank. Fill it, or remove the row.")
-        pairs.append((row["lhs"], row["rhs"]))
     return pairs
 
 

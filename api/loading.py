@@ -15,7 +15,8 @@ from ..kg.resource import Resource
 from ..kg.rule import Rule, normal_lang, normal_term
 from ..loaders.base import LoadEnv
 from ..storage import check_name
-from ..text.files import plain_suffix, read_lines
+from ..text.files import UTF8_ONLY, plain_suffix
+from ..text.lists import read_list
 from .sources import Verb, source_named
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def with_glosses(graph: RuleGraph, rules: Iterable[Rule], glosses: dict[str, str
 
 def _right_sides(words: Path | Iterable[str]) -> frozenset[str]:
     if isinstance(words, Path):
-        words = (line for _, line in read_lines(words))
+        words = (line for _, line in read_list(words, UTF8_ONLY))
     return frozenset(normal_term(word).lower() for word in ([words] if isinstance(words, str) else words))
 
 

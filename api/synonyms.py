@@ -9,7 +9,8 @@ from ..errors import InputError
 from ..kg import synonyms
 from ..kg.graph import Filters, Words
 from ..storage import replacing
-from ..text.files import plain_suffix, read_lines, through_compression
+from ..text.files import UTF8_ONLY, plain_suffix, through_compression
+from ..text.lists import read_list
 
 if TYPE_CHECKING:
     from .exports import ExportOptions
@@ -56,7 +57,7 @@ def _lines(
         is_function_word = is_stop_word = frozenset[str]().__contains__
     exclude, most = options.get("exclude") or (), options.get("max_per_term")
     if isinstance(exclude, Path):
-        exclude = (line for _, line in read_lines(exclude))
+        exclude = (line for _, line in read_list(exclude, UTF8_ONLY))
     policy = synonyms.Policy(
         side=options.get("side") or "query",
         min_weight=options.get("min_weight"),

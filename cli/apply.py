@@ -53,7 +53,7 @@ def apply(
     format: FormatOption = Format.table,
 ) -> None:
     """List the terms that a text entails, best first. 'apply "I saw a dog"' gives animal."""
-    from ..text.files import read_lines
+    from ..text.lists import read_list
 
     if (text is None) == (file is None):
         raise InputError('Give either a text, as in: lexent apply "I saw a dog", or --file.')
@@ -61,7 +61,7 @@ def apply(
     if limit is None and format is Format.table and sys.stdout.isatty():
         limit = _SCREENFUL
     results = home.apply_each(
-        (line for _, line in read_lines(file, encoding)) if file else [text or ""],
+        (line for _, line in read_list(file, encoding)) if file else [text or ""],
         hypothesis=hypothesis,
         resource=resource,
         relation=relation,

@@ -229,11 +229,11 @@ def order(
 ) -> None:
     """Sort words or sentences from general to specific, and print the tree."""
     from ..generality import drawing
-    from ..text.files import read_lines
+    from ..text.lists import read_list
 
     if output:
         drawing.format_of(output, drawing.ORDERING_FORMATS)
-    given = [*(items or ()), *(line for _, line in (read_lines(file, encoding) if file else ()))]
+    given = [*(items or ()), *(line for _, line in (read_list(file, encoding) if file else ()))]
     found = workspace(ctx).generality.order(
         given, method=method, measure=measure, level=level, threshold=threshold, **_setting(ctx)
     )

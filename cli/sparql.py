@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from .common import Format, FormatOption, emit, emit_json, note, printable, workspace
+from .common import EncodingOption, Format, FormatOption, emit, emit_json, note, printable, workspace
 
 app = typer.Typer()
 
@@ -43,6 +43,7 @@ def sparql(
     syntax: Annotated[
         Syntax | None, typer.Option(help="Print a standard serialisation, with datatypes and language tags.")
     ] = None,
+    encoding: EncodingOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Query the graph in SPARQL. The prefixes lx:, en:, pt:, res:, sense: and the usual ones are declared."""
@@ -54,7 +55,7 @@ def sparql(
 
         print("\n".join(all_examples().values()), end="")
         return
-    text, graph = _text(query, file), workspace(ctx)
+    text, graph = _text(query, file, encoding), workspace(ctx)
     store = graph.reader().store
     if syntax:
         print(sparql_results.answer(store, text, timeout, *_MEDIA_TYPES[syntax]).body.decode().rstrip("\n"))
@@ -74,9 +75,9 @@ def sparql(
         note(printable(why_no_rows(graph, text)))
 
 
-def _text(query: str | None, file: Path | None) -> str:
+def _text(query: str | None, file: Path | None, encoding: str | None) -> str:
     from ..kg.sparql_results import MAX_QUERY_LENGTH
-    from ..text.files import open_text
+    from ..text.files import not_text, open_text
 
     if file is None and query is not None:
         return query
@@ -84,5 +85,7 @@ def _text(query: str | None, file: Path | None) -> str:
         raise InputError("Give either a query or -f FILE. 'lexent sparql --examples' prints some to copy.")
     if str(file) == "-":
         return sys.stdin.read(MAX_QUERY_LENGTH + 1)
-    with open_text(file) as opened:
-        return opened.read(MAX_QUERY_LENGTH + 1)
+    with open_text(file, encoding) as opened:
+        if "\0" in (text := opened.read(MAX_QUERY_LENGTH + 1))[:2]:
+            raise not_text(file, encoding)
+        return text

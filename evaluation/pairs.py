@@ -82,8 +82,7 @@ def read_pairs(
 
 def _pair(row: Row, positive: Collection[str]) -> LabelledPair:
     for column in _COLUMNS:
-        if not row[column]:
-            raise row.error(f"{column} is blank. Fill it, or remove the row.")
+        row.filled(column)
     if positive:
         label = float(row["label"].casefold() in positive)
     elif row["label"].isalpha():

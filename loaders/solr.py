@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import permutations, product
+from itertools import chain, permutations, product
 from pathlib import Path
 from typing import Annotated
 
@@ -11,15 +11,16 @@ from ..errors import InputError
 from ..kg.resource import Provenance, Source
 from ..kg.rule import UNRATED, Rule
 from ..kg.synonyms import SIDES
-from ..text.files import bounded_lines, not_text, open_text, plain_suffix
+from ..text.files import bounded_lines, open_text, plain_suffix
 from .base import Encoding, LoadEnv
 
 MAX_TERMS = 1000
 """The most terms on one side of a line. Its rules grow with the square of it."""
 
 _PIECE = re.compile(r"\\.?|=>|,|[^\\=,]+|=")
-_QUOTE = re.compile(r'(?<!\\)"')
-_BOOST = re.compile(r"(.+)\|(\d*\.?\d+)")
+_QUOTED = re.compile(r'(^|,\s*|=>\s*)["“]([^"“”]*)["”](?=\s*(?:,|=>|$))')
+_BOOST = re.compile(r"\d+(?:\.\d+)?|\.\d+")
+_PROLOG = re.compile(r"s\(\d+,\d+,'")
 _MISTYPED_ARROW = re.compile(r"\s(=|==|->|<=>?)\s|=\s>|→|⇒")
 _LINES_NAMED = 20
 
@@ -47,6 +48,8 @@ def _rules(
     path: Path, encoding: str | None, side: str | None, lang: str, skipped: Counter[str]
 ) -> Iterator[Rule]:
     for line, text in _lines(path, encoding):
+        if _PROLOG.match(text):
+            raise InputError.at(path, line, "this is WordNet's Prolog format. Use: lexent load wordnet")
         sides = _split(text)
         if len(sides) > 2:
             raise InputError.at(
@@ -75,31 +78,34 @@ def _rules(
 
 def _lines(path: Path, encoding: str | None) -> Iterator[tuple[int, str]]:
     with open_text(path, encoding) as file:
-        for line, raw in enumerate(bounded_lines(file, path), 1):
-            if "\0" in raw:
-                raise not_text(path, encoding)
-            text = raw.strip()
+        for line, raw in enumerate(bounded_lines(file, path, encoding), 1):
             # As in Solr, a comment starts only in the first column.
-            if text and not raw.startswith("#"):
+            if not raw.startswith(("#", '"# ')) and (text := raw.strip()).strip(","):
                 # A spreadsheet's quotes do no harm in Solr, whose analyzer drops them.
-                yield line, _QUOTE.sub("", text) if text[0] == text[-1] == '"' else text
+                yield line, _QUOTED.sub(r"\1\2", text)
 
 
 def _split(text: str) -> list[dict[str, float]]:
-    """The terms on each side of `=>`, with the prior that a boost such as `lake|0.8` states."""
+    """The terms on each side of `=>`, with the prior that a boost such as `lake|0.8` states.
+
+    It stops at a third side, or at one term too many.
+    """
     sides: list[dict[str, float]] = [{}]
     pieces: list[str] = []
-    for piece in (*_PIECE.findall(text), ","):
+    for piece in chain((found[0] for found in _PIECE.finditer(text)), ","):
         if piece not in (",", "=>"):
             pieces.append(piece.removeprefix("\\"))
             continue
         term, pieces = " ".join("".join(pieces).split()), []
-        if boosted := _BOOST.fullmatch(term):
-            sides[-1][boosted[1].rstrip()] = min(float(boosted[2]), 1.0)
+        word, _, boost = term.rpartition("|")
+        if word and _BOOST.fullmatch(boost):
+            sides[-1][word.rstrip()] = min(float(boost), 1.0)
         elif term:
             sides[-1][term] = UNRATED
         if piece == "=>":
             sides.append({})
+        if len(sides) > 2 or len(sides[-1]) > MAX_TERMS:
+            break
     return sides
 
 
@@ -108,6 +114,8 @@ def _fault(text: str, sides: list[dict[str, float]]) -> str | None:
         return None if all(sides) else "has nothing on one side of '=>'"
     if _MISTYPED_ARROW.search(text) or (len(sides[0]) == 1 and "=" in text):
         return "has '=' or an arrow where '=>' or a comma belongs"
+    if len(sides[0]) == 1 and (";" in text or "\t" in text):
+        return "has a semicolon or a tab where a comma belongs"
     return "has only one term" if len(sides[0]) < 2 else None
 
 

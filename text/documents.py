@@ -11,16 +11,22 @@ from typing import TextIO
 
 from ..errors import InputError
 from ..progress import SILENT, Progress
-from .files import MAX_LINE, StrPath, not_text, open_text, plain_suffix
+from .files import (
+    MAX_LINE,
+    NOT_READ,
+    WORKBOOKS,
+    StrPath,
+    check_format,
+    not_text,
+    open_text,
+    plain_suffix,
+    too_long,
+)
 from .sentences import Document, Unit, ends_sentence
 from .tables import read_table
 
-_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".xlsx", ".xlsm")
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", *WORKBOOKS)
 _PAGES = (".html", ".htm", ".xhtml", ".xml")
-_NOT_TEXT = frozenset(
-    """.7z .db .docx .epub .gif .jpeg .jpg .mp3 .mp4 .npy .ods .odt .parquet .pdf .png .pptx .pyc .rtf
-    .sqlite .tar .tgz .xls .z .zip .zst""".split()  # noqa: SIM905
-)
 _ALIASES = {
     "text": ("contents", "content", "body", "sentence", "abstract"),
     "id": ("docno", "docid", "url"),
@@ -36,6 +42,8 @@ _CONTENT = re.compile(
 _HIDDEN = re.compile(r"<(/?)(?:docno|docid|docoldno|dochdr|script|style)(?:\s[^<>]{0,500})?>", re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|u|em|f|span|strong|sub|sup|code)(?:\s[^<>]{0,2000})?>", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z][\w:.-]{0,50}(?:[\s/][^<>]{0,2000})?>|<[!?][^<>]{0,2000}>")
+# One that is never closed runs to the end, so that many of them cannot make the search quadratic.
+_COMMENT_OR_CDATA = re.compile(r"<!--.*?(-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _TREC_ENTITIES = {"&hyph;": "-", "&blank;": " "}
 _PARAGRAPH = re.compile(r"\n\s*\n")
@@ -61,16 +69,14 @@ def corpus_files(paths: Iterable[StrPath], progress: Progress = SILENT) -> list[
         if not path.exists():
             raise InputError.at(path, None, "no such file or folder. Check the name.")
         if not path.is_dir():
-            if plain_suffix(path) in _NOT_TEXT:
-                problem = f"lexent does not read {plain_suffix(path)} files. Unpack it, or save it as text."
-                raise InputError.at(path, None, problem)
+            check_format(path)
             files.setdefault(path.resolve(), (path, path.name))
             continue
         found = sorted(_walk(path), key=Path.as_posix)
-        if skipped := [file for file in found if plain_suffix(file) in _NOT_TEXT]:
+        if skipped := [file for file in found if plain_suffix(file) in NOT_READ]:
             progress.note(f"Left out {len(skipped):,} of the files as not text, such as {skipped[0]}.")
         for file in found:
-            if plain_suffix(file) not in _NOT_TEXT:
+            if plain_suffix(file) not in NOT_READ:
                 files.setdefault(file.resolve(), (file, file.relative_to(path).as_posix()))
     names = [name for _, name in files.values()]
     if len(set(names)) < len(names):
@@ -90,7 +96,7 @@ def _walk(folder: Path) -> Iterator[Path]:
             else:
                 seen.add(real)
         folders.sort()
-        visible = (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+        visible = (Path(parent, name) for name in names if not name.startswith((".", "~$", "desktop.ini")))
         yield from (path for path in visible if path.is_file())
 
 
@@ -142,10 +148,11 @@ def _blocks(file: TextIO, path: Path, encoding: str | None) -> Iterator[tuple[in
     while block := file.read(_BLOCK):
         lines = [block + file.readline(MAX_LINE)]
         if len(lines[0]) - lines[0].rfind("\n", 0, -1) > MAX_LINE:
-            problem = f"the line has over {MAX_LINE:,} characters. Split it up."
-            raise InputError.at(path, number + block.count("\n"), problem)
+            raise too_long(path, number + block.count("\n"))
         ended = 0
-        while len(lines) < 200 and ended < 2 and (line := file.readline(MAX_LINE)):
+        while len(lines) < 200 and ended < 2 and (line := file.readline(MAX_LINE + 1)):
+            if len(line) > MAX_LINE:
+                raise too_long(path, number + "".join(lines).count("\n"))
             lines.append(line)
             # One such line may end with an abbreviation. Two in a row are a list of sentences.
             ended = (
@@ -163,7 +170,7 @@ def _whole(blocks: Iterator[tuple[int, str]], path: Path) -> str:
     for _, block in blocks:
         text += block
         if len(text) > MAX_LINE:
-            raise InputError.at(path, None, f"over {MAX_LINE:,} characters for one document. Split it up.")
+            raise too_long(path, None, "document")
     return text
 
 
@@ -180,7 +187,7 @@ def _trec_documents(blocks: Iterator[tuple[int, str]], path: Path, name: str) ->
         if body is not None:
             body += block[at:]
             if len(body) > MAX_LINE:
-                raise InputError.at(path, opened, f"the <DOC> has over {MAX_LINE:,} characters. Split it up.")
+                raise too_long(path, opened, "<DOC>")
     if body is not None:
         raise InputError.at(path, opened, "this <DOC> is never closed: the file seems cut short. Add </DOC>.")
 
@@ -214,6 +221,7 @@ def _select(markup: str, tags: re.Pattern[str], inside: bool) -> str:
 
 def _without_markup(markup: str) -> str:
     """The text of SGML or HTML, one paragraph a line."""
+    markup = _COMMENT_OR_CDATA.sub(lambda found: "\n\n" if found[1] else found[2] or found[0], markup)
     text = _TAG.sub("\n\n", _INLINE_TAG.sub("", _select(markup, _HIDDEN, inside=False)))
     paragraphs = (" ".join(paragraph.split()) for paragraph in _PARAGRAPH.split(text))
     return unescape("\n\n".join(filter(None, paragraphs)))

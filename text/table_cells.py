@@ -1,25 +1,19 @@
-"""Splitting delimited text and workbooks into numbered rows of cells."""
+"""Splitting delimited text into numbered rows of cells."""
 
 import csv
 import re
-import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from datetime import datetime, time
-from typing import Any
 
 from ..errors import InputError
-from .files import MAX_LINE, StrPath, open_binary
+from .files import MAX_LINE, StrPath
 
 Record = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
 
-MAX_WORKBOOK_BYTES = 2_000_000_000
 _MAX_TSV_CELL_LINES = 10_000
 CALLS_FOR_QUOTES = re.compile(r'[",;\t\r\n]')
 """Every separator counts, since a spreadsheet may split a line at one other than the file's."""
-_XLSX_ESCAPE = re.compile(r"_x(00[0-9A-F]{2}|FFF[EF])_")
 
 
 def quoted(cell: str) -> str:
@@ -72,12 +66,17 @@ def _unquoted(
 
     def lines() -> Iterator[str]:
         yield first
+        closed = 0
         for position in range(_MAX_TSV_CELL_LINES):
             if position == len(ahead):
                 if not (line := next(source, "")):
                     return
                 ahead.append(line)
             taken.append(ahead[position])
+            # Each such line ends a cell. Without this stop, every line could search all that follow it.
+            closed += taken[-1].count('"') % 2
+            if closed > width:
+                return
             yield taken[-1]
 
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
@@ -94,57 +93,3 @@ def _unquoted(
     if not evident and not (has_tab and len(taken) > 1):
         evident = any(CALLS_FOR_QUOTES.search(cell) and quoted(cell) in text for cell in cells)
     return (cells, len(taken) - 1) if evident else None
-
-
-@contextmanager
-def workbook_sheets(path: StrPath) -> Iterator[list[Iterator[Record]]]:
-    """The rows of each visible sheet of an XLSX workbook, read on demand."""
-    import zipfile
-
-    import openpyxl
-
-    with open_binary(path) as file:
-        with _reading_workbook(path), warnings.catch_warnings():
-            # openpyxl warns of styles and extensions that it drops, which hold no values.
-            warnings.simplefilter("ignore")
-            if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError.at(path, None, "the workbook unpacks to over 2 GB. Save it as CSV.")
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
-        try:
-            yield [_sheet_records(sheet, path) for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        finally:
-            book.close()
-
-
-@contextmanager
-def _reading_workbook(path: StrPath) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
-        problem = f"not a readable XLSX workbook ({error}). Save it again as .xlsx or CSV, with no password."
-        raise InputError.at(path, None, problem) from error
-
-
-def _sheet_records(sheet: Any, path: StrPath) -> Iterator[Record]:
-    # Some programs record a wrong size, which would cut rows off.
-    sheet.reset_dimensions()
-    with _reading_workbook(path):
-        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield line, [_cell_text(value) for value in values]
-
-
-def _cell_text(value: object) -> str:
-    match value:
-        case str():
-            return _XLSX_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), value)
-        case None:
-            return ""
-        case bool():
-            return str(value).lower()
-        case float() if value.is_integer():
-            return str(int(value))
-        case datetime() if value.time() == time():
-            return value.date().isoformat()
-    return str(value)

@@ -4,15 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
 from typing import TextIO
 
 from ..errors import InputError
-from .files import StrPath, bounded_lines
+from .files import MAX_LINE, StrPath, too_long
 from .table_rows import Layout, Row, Wanted, shown
-
-MAX_ARRAY = 500_000_000
-"""The most characters in a JSON array, which is held in memory."""
 
 _OPENING = re.compile(r"\s*\[\s*")
 _COMMA = re.compile(r"\s*,\s*")
@@ -20,15 +16,15 @@ _CLOSING = re.compile(r"\s*\]\s*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def json_rows(file: TextIO, first: str, line: int, wanted: Wanted) -> Iterator[Row]:
-    """The rows of a JSON file, of which `first`, at `line`, has been read."""
+def json_rows(file: TextIO, first: str, lines: Iterator[str], line: int, wanted: Wanted) -> Iterator[Row]:
+    """The rows of a JSON file, of which `first`, at `line`, has been read. `lines` are the file's from there on."""
     path = wanted.path
     # Numbers stay as they were typed, so that the term 1.10 is not 1.1.
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
     if first.lstrip().startswith("["):
-        values = _array_values(decoder, first + file.read(MAX_ARRAY), line, path)
+        values = _array_values(decoder, first, file, line, path)
     else:
-        values = _line_values(decoder, chain([first], bounded_lines(file, path, line + 1)), line, path)
+        values = _line_values(decoder, lines, line, path)
 
     @lru_cache(maxsize=256)
     def plan(keys: tuple[str, ...]) -> tuple[Layout, list[str]]:
@@ -77,7 +73,7 @@ def _line_values(
     decoder: json.JSONDecoder, lines: Iterator[str], start: int, path: StrPath
 ) -> Iterator[tuple[int, object]]:
     for line, text in enumerate(lines, start):
-        if text := text.lstrip("\ufeff").strip():
+        if text := text.strip():
             try:
                 value, end = decoder.raw_decode(text)
                 if end < len(text):
@@ -88,26 +84,31 @@ def _line_values(
 
 
 def _array_values(
-    decoder: json.JSONDecoder, text: str, start: int, path: StrPath
+    decoder: json.JSONDecoder, text: str, file: TextIO, line: int, path: StrPath
 ) -> Iterator[tuple[int, object]]:
-    """The items of an array, decoded one by one so that each has its line."""
-    if len(text) > MAX_ARRAY:
-        problem = (
-            f"the JSON array has over {MAX_ARRAY:,} characters. Write one object a line, which has no limit."
-        )
-        raise InputError.at(path, None, problem)
-    line, begin, end = start, 0, 0
+    """The items of an array that starts in `text`, each with its line, through a window that holds any one."""
+    begin, end, before, more = 0, 0, _OPENING, text
     try:
-        while gap := (_COMMA if end else _OPENING).match(text, end):
-            if _CLOSING.fullmatch(text, gap.end()):
-                return
+        while True:
+            while more and len(text) - end < 2 * MAX_LINE:
+                line += text.count("\n", begin, end)
+                text, begin, end = text[end:] + (more := file.read(MAX_LINE)), 0, 0
+            gap = before.match(text, end)
+            if closing := _CLOSING.match(text, gap.end() if gap else end):
+                if closing.end() == len(text) and not file.read(1):
+                    return
+                raise json.JSONDecodeError("Extra data", text, closing.end())
+            if not gap:
+                raise json.JSONDecodeError("Expecting ',' or a final ']'", text, end)
             line += text.count("\n", begin, gap.end())
-            begin = gap.end()
+            begin, before = gap.end(), _COMMA
             value, end = decoder.raw_decode(text, begin)
+            if end - begin > MAX_LINE:
+                raise too_long(path, line, "object")
             yield line, value
-        if not _CLOSING.fullmatch(text, end):
-            raise json.JSONDecodeError("Expecting ',' or a final ']'", text, end)
     except json.JSONDecodeError as error:
-        raise _invalid(path, start + error.lineno - 1, error) from None
+        if (len(text) if error.msg.startswith("Unterminated") else error.pos) - begin > MAX_LINE:
+            raise too_long(path, line, "object") from None
+        raise _invalid(path, line + text.count("\n", begin, error.pos), error) from None
     except RecursionError as error:
         raise _invalid(path, line, error) from None

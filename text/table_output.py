@@ -13,11 +13,11 @@ from ..storage import replacing
 from .files import StrPath, plain_suffix, through_compression
 from .table_cells import CALLS_FOR_QUOTES, quoted
 from .table_rows import FORMULA
+from .table_workbook import MAX_ROWS
 
 TableFormat = Literal["csv", "tsv", "jsonl", "xlsx"]
 Rows = Iterable[Mapping[str, object]]
 
-MAX_XLSX_ROWS = 1_048_576
 MAX_XLSX_CELL = 32_767
 
 _TSV_SPECIAL = re.compile(r'^"|[\t\r\n]')
@@ -117,10 +117,12 @@ def _write_workbook(file: BinaryIO, columns: Sequence[str], rows: Rows) -> int:
     try:
         sheet.append([cell(name) for name in columns])
         for count, row in enumerate(rows, 1):
-            if count >= MAX_XLSX_ROWS:
-                raise InputError(f"A workbook holds at most {MAX_XLSX_ROWS:,} rows. Write CSV instead.")
+            if count >= MAX_ROWS:
+                raise InputError(f"A workbook holds at most {MAX_ROWS:,} rows. Write CSV instead.")
             sheet.append([cell(row.get(name)) for name in columns])
     finally:
         # Saving is also what closes and removes openpyxl's temporary file. A failed draft is discarded.
-        book.save(file)
+        book.save(saved := io.BytesIO())
+    # A zip file is written with seeks, which a compressed file does not allow.
+    file.write(saved.getbuffer())
     return count

@@ -11,9 +11,10 @@ from .files import StrPath
 FORMULA = re.compile(r"['\s]*[=+@-]")
 """Cells that a spreadsheet would run. Leading apostrophes count, so that adding one can be undone."""
 
-_NOT_NAME = re.compile(r"[\s_#\ufeff-]+")
+_NOT_NAME = re.compile(r"[\s_#\ufeff\u200b-]+")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\2\d{3})*)((?!\2)[.,]\d+)?")
+_SHEET_ERROR = re.compile(r"#(?:N/A|(?:NAME|NOME|NOM)\?|(?:REF|VALUE|VALOR|WERT|DIV/0|NUM|NULL|SPILL)!)")
 _YES = frozenset({"yes", "y", "true", "1", "1.0"})
 _NO = frozenset({"no", "n", "false", "0", "0.0"})
 
@@ -96,13 +97,16 @@ class Row:
     __slots__ = ("_cells", "_layout", "line")
 
     def __init__(self, layout: Layout, line: int, cells: list[str]) -> None:
-        """`cells` ends with an extra empty cell, which absent columns point to."""
+        """`cells` may be short. It ends with an extra empty cell, which absent columns point to."""
         self._layout = layout
         self._cells = cells
         self.line = line
 
     def __getitem__(self, name: str) -> str:
-        text = self._cells[self._layout.index[name]].strip()
+        try:
+            text = self._cells[self._layout.index[name]].strip()
+        except IndexError:
+            return ""
         if "'" in text and text[0] == "'" and self._layout.guarded and FORMULA.match(text):
             return text[1:].lstrip()
         return text
@@ -117,6 +121,17 @@ class Row:
     def error(self, problem: str) -> InputError:
         """An error that names this row's file and line."""
         return InputError.at(self._layout.path, self.line, problem)
+
+    def filled(self, name: str) -> str:
+        """A cell that must hold text, and not a blank or a spreadsheet's error such as `#N/A`."""
+        text = self[name]
+        if not text:
+            raise self.error(f"{name} is empty. Fill it in, or remove the row.")
+        if text[0] == "#" and _SHEET_ERROR.fullmatch(text):
+            raise self.error(
+                f"{name} is {text}, a spreadsheet's error. Format the cell as text, and retype it."
+            )
+        return text
 
     def flag(self, name: str) -> bool | None:
         """A yes-or-no cell, or None if it is blank."""

@@ -4,22 +4,25 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from io import StringIO
 from itertools import chain, islice
-from typing import TextIO
 
 from ..errors import InputError
-from .files import MAX_LINE, StrPath, bounded_lines, not_text, open_text, plain_suffix
-from .table_cells import Record, csv_records, tsv_records, workbook_sheets
+from ..plurals import counted
+from .files import MAX_LINE, WORKBOOKS, StrPath, bounded_lines, not_text, open_text, plain_suffix
+from .table_cells import Record, csv_records, tsv_records
 from .table_json import json_rows
 from .table_output import TableFormat, write_table
 from .table_rows import Layout, Row, Wanted, header_key, shown
+from .table_workbook import workbook_sheets
 
 __all__ = ["Row", "TableFormat", "read_table", "write_table"]
 
 HEADER_LINES = 100
 """How far down a file the header may stand."""
+MAX_COLUMNS = 16_384
+"""Excel's own limit."""
 
-_SEP_LINE = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
-_OTHER_FORMATS = (".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip")
+_HEADER_CHARACTERS = 1_000_000
+SEP_LINE = re.compile(r'"?sep=(.)"?[\s,;]*', re.IGNORECASE)
 
 
 def read_table(
@@ -27,7 +30,7 @@ def read_table(
     required: Sequence[str],
     optional: Sequence[str] = (),
     *,
-    columns: Sequence[str] | None = None,
+    columns: str | Sequence[str] | None = None,
     rename: Mapping[str, str] | None = None,
     aliases: Mapping[str, Sequence[str]] | None = None,
     encoding: str | None = None,
@@ -35,16 +38,14 @@ def read_table(
 ) -> Iterator[Row]:
     """Stream the rows of a table that has the `required` columns. Other columns are ignored.
 
-    The separator and the header are found by the required names. `columns` names the columns by position
-    for a file with no header, with `-` for one to skip. `rename` maps a wanted name to the file's name
-    for it, and `aliases` to other names that it may go by. A required column may still have blank cells.
+    The separator and the header are found by the required names. `columns`, a list or `lhs,-,rhs`, names the
+    columns by position for a file with no header, with `-` for one to skip. `rename` maps a wanted name to the
+    file's name for it, and `aliases` to other names that it may go by. A required column may have blank cells.
     """
+    columns = columns.split(",") if columns and isinstance(columns, str) else columns
     wanted = Wanted(path, required, optional, columns or None, rename or {}, aliases or {})
     _check_names(wanted)
-    suffix = plain_suffix(path)
-    if suffix in _OTHER_FORMATS:
-        raise InputError.at(path, None, f"lexent does not read {suffix} tables. Save it as CSV or .xlsx.")
-    if suffix in (".xlsx", ".xlsm"):
+    if plain_suffix(path) in WORKBOOKS:
         return _workbook_rows(wanted)
     return _text_rows(wanted, encoding, _checked_delimiter(delimiter))
 
@@ -76,7 +77,7 @@ def _workbook_rows(wanted: Wanted) -> Iterator[Row]:
         tables = [
             (header, chain(head, sheet))
             for head, sheet in zip(heads, sheets, strict=True)
-            if any(any(cells) for _, cells in head) and (header := _find_header(head, wanted))
+            if head and (header := _find_header(head, wanted))
         ]
         if len(tables) > 1:
             problem = (
@@ -96,41 +97,44 @@ def _text_rows(wanted: Wanted, encoding: str | None, delimiter: str | None) -> I
         start = 1
         while (first := file.readline(MAX_LINE + 1)).isspace():
             start += 1
-        if "\0" in first[:2]:
-            raise not_text(wanted.path, encoding)
-        if not first:
+        if not (first := first.lstrip("\ufeff")):
             raise _no_header([], wanted)
+        if "\0" in first:
+            raise not_text(wanted.path, encoding)
+        lines = chain(
+            bounded_lines(StringIO(first, newline=""), wanted.path, encoding, start),
+            bounded_lines(file, wanted.path, encoding, start + 1),
+        )
         if suffix in (".jsonl", ".ndjson", ".json") or re.match(r'\s*(\[\s*)?\{\s*"', first):
-            yield from json_rows(file, first, start, wanted)
+            yield from json_rows(file, first, lines, start, wanted)
+        elif stated := SEP_LINE.fullmatch(first):
+            delimiter = delimiter or _checked_delimiter(stated[1])
+            yield from _delimited_rows(islice(lines, 1, None), start + 1, wanted, delimiter)
         else:
-            yield from _delimited_rows(file, first, start, wanted, delimiter)
+            yield from _delimited_rows(lines, start, wanted, delimiter)
 
 
-def _delimited_rows(
-    file: TextIO, first: str, start: int, wanted: Wanted, delimiter: str | None
-) -> Iterator[Row]:
-    path = wanted.path
-    lines = chain(
-        bounded_lines(StringIO(first, newline=""), path, start), bounded_lines(file, path, start + 1)
-    )
-    if stated := _SEP_LINE.fullmatch(first):
-        delimiter, start = delimiter or _checked_delimiter(stated[1]), start + 1
-        next(lines)
-    head = list(islice(lines, HEADER_LINES))
+def _delimited_rows(lines: Iterator[str], start: int, wanted: Wanted, delimiter: str | None) -> Iterator[Row]:
+    path, head, size = wanted.path, [], 0
+    for text in islice(lines, HEADER_LINES):
+        head.append(text)
+        if (size := size + len(text)) > _HEADER_CHARACTERS:
+            break
     candidates = delimiter or (",\t;|" if plain_suffix(path) == ".csv" else "\t,;|")
     readings = {candidate: _split_each(head, candidate, start) for candidate in candidates}
     headers = {mark: header for mark in candidates if (header := _find_header(readings[mark], wanted))}
     if not headers:
         raise _no_header(list(chain(*readings.values())), wanted)
 
-    def fit(candidate: str) -> tuple[int, int]:
+    def fit(candidate: str) -> tuple[int, ...]:
         line, names = headers[candidate]
+        widths = [len(cells) for _, cells in readings[candidate]]
         if wanted.columns:
-            widths = [len(cells) for _, cells in readings[candidate]]
             # Text has commas in it far more often than tabs.
             tabbed = candidate == "\t" and min(widths, default=0) > 1
             return tabbed, 2 * widths.count(len(names)) + sum(width > 1 for width in widths)
-        return len(wanted.places(names)), -line
+        # A header of one name shows no separator, so the rows under it must.
+        return len(wanted.places(names)), -line, len(names), widths.count(len(names))
 
     delimiter = max(headers, key=fit)
     line, names = headers[delimiter]
@@ -151,9 +155,10 @@ def _split_each(lines: Sequence[str], delimiter: str, start: int) -> list[Record
     for number, line in enumerate(lines, start):
         if line.strip():
             try:
-                records.extend(csv_records([line], delimiter, "", number))
+                [(_, cells)] = csv_records([line], delimiter, "", number)
             except InputError:
-                records.append((number, line.split(delimiter)))
+                cells = line.split(delimiter)
+            records.append((number, cells[: MAX_COLUMNS + 1]))
     return records
 
 
@@ -177,6 +182,9 @@ def _no_header(records: Sequence[Record], wanted: Wanted) -> InputError:
         return len(wanted.places(record[1])), width > 1, -record[0], width
 
     line, cells = max(filled, key=likeness)
+    if len(cells) == 1 and len(wanted.required) > 1:
+        problem = f"expected the columns {shown(wanted.required)}, and found only one: {shown(cells)}."
+        return InputError.at(wanted.path, line, f"{problem} Separate them by commas, tabs or semicolons.")
     return InputError.at(
         wanted.path,
         line,
@@ -189,7 +197,8 @@ def _rows(
     records: Iterator[Record], names: list[str], layout: Layout, wanted: Wanted, grid: bool
 ) -> Iterator[Row]:
     """Rows from records, less the empty ones and repeats of the header. In a `grid`, cells cannot shift."""
-    width = len(names)
+    if (width := len(names)) > MAX_COLUMNS:
+        raise InputError.at(wanted.path, None, f"over {MAX_COLUMNS:,} columns, which is the limit.")
     keys = [header_key(name) for name in names]
     named = [place for place, key in enumerate(keys) if key]
     least = 1 + max((layout.index[name] for name in wanted.required), default=0)
@@ -202,12 +211,14 @@ def _rows(
                 continue
             if not grid and (len(cells) < least or "".join(cells[width:]).strip()):
                 raise _ragged(line, cells, width, wanted)
-            cells += [""] * (width - len(cells))
+            cells += [""] * (least - len(cells))
         if cells[probe].strip().lower() in suspects:
             if not "".join(cells).strip():
                 continue
             # Under a single name, a cell that repeats it is as likely to be a value.
-            if len(named) > 1 and all(header_key(cells[place]) == keys[place] for place in named):
+            if len(named) > 1 and all(
+                place < len(cells) and header_key(cells[place]) == keys[place] for place in named
+            ):
                 continue
         cells.append("")
         yield Row(layout, line, cells)
@@ -219,7 +230,7 @@ def _ragged(line: int, cells: list[str], width: int, wanted: Wanted) -> InputErr
     elif wanted.columns:
         remedy = "Name every column, with - for one to skip, and quote a cell that holds the separator."
     else:
-        remedy = "Put quotes around a cell that holds the separator."
+        remedy = "Put straight quotes around a cell that holds the separator."
     source = "--columns" if wanted.columns else "the header"
-    count = "1 cell" if len(cells) == 1 else f"{len(cells)} cells"
+    count = counted(len(cells), "cell")
     return InputError.at(wanted.path, line, f"{count} where {source} has {width}: {shown(cells)}. {remedy}")

@@ -6,8 +6,9 @@ from itertools import islice
 
 from ..errors import InputError
 from .documents import unescape
-from .files import StrPath, read_lines
+from .files import WORKBOOKS, StrPath, plain_suffix, read_lines
 from .lemmas import Analyzer, fold
+from .lists import items_of, read_list
 from .stopwords import function_word_test
 
 MAX_LINES = 1_000_000
@@ -23,14 +24,9 @@ def read_topics(path: StrPath, encoding: str | None = None, lang: str = "en") ->
     Capitals that only mark a title or the start of a line are dropped, since a capital in a term must be
     matched by one in the text: `Air Pollution In Paris` is read as `air pollution in Paris`.
     """
-    lines = list(islice(read_lines(path, encoding), MAX_LINES + 1))
-    if len(lines) > MAX_LINES:
-        raise InputError.at(path, None, f"over {MAX_LINES:,} lines. Is this the file of hypotheses?")
-    lines = [(number, text) for number, text in lines if not text.startswith("#")]
-    is_trec = any(_TOPIC.search(text) for _, text in lines)
+    lines = _lines(path, encoding)
     analyzer = Analyzer(lang)
     hypotheses: dict[str, None] = {}
-    lines = _titles(lines, path) if is_trec else lines
     styled = len(lines) > 1 and not any(text[0].islower() for _, text in lines)
     for number, text in lines:
         if len(text) > MAX_HYPOTHESIS:
@@ -42,6 +38,17 @@ def read_topics(path: StrPath, encoding: str | None = None, lang: str = "en") ->
     if not hypotheses:
         raise InputError.at(path, None, "no hypotheses. Write one on each line, such as: water pollution")
     return list(hypotheses)
+
+
+def _lines(path: StrPath, encoding: str | None) -> list[tuple[int, str]]:
+    is_workbook = plain_suffix(path) in WORKBOOKS
+    lines = list(islice((read_list if is_workbook else read_lines)(path, encoding), MAX_LINES + 1))
+    if len(lines) > MAX_LINES:
+        raise InputError.at(path, None, f"over {MAX_LINES:,} lines. Is this the file of hypotheses?")
+    lines = [(number, text) for number, text in lines if not text.startswith("#")]
+    if any(_TOPIC.search(text) for _, text in lines):
+        return _titles(lines, path)
+    return lines if is_workbook else list(items_of(lines, path))
 
 
 def _usual_case(text: str, analyzer: Analyzer, styled: bool) -> str:

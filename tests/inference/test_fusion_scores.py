@@ -67,7 +67,7 @@ def test_the_command_keeps_every_row_as_typed_and_in_order(cli, load_rules, tmp_
         ("Lakes", "water", 0.6),
     ]
     path.write_text("lhs,rhs\nlake,water\nlake,_\n")
-    assert "line 3: rhs is blank" in cli("score", path).err
+    assert "line 3: rhs is empty" in cli("score", path).err
 
 
 def test_eval_pairs_can_measure_the_model(cli, load_rules, tmp_path):

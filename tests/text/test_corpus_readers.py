@@ -110,6 +110,8 @@ def test_trec_documents_across_blocks(read):
 def test_html(read):
     page = "<!DOCTYPE html><html><script>var x;</script><h1>Lakes</h1><p>They are <em>deep</em>.</p></html>"
     assert read("a.html", page) == [("a.html", "Lakes"), ("a.html", "They are deep.")]
+    feed = "<rss><!--[if mso]><x>Normal</x><![endif]--><item><![CDATA[A lake.]]></item></rss>"
+    assert read("a.xml", feed) == [("a.xml", "A lake.")]
 
 
 def test_a_folder(workspace, tmp_path):
@@ -164,6 +166,7 @@ def topics(tmp_path, content):
 def test_hypotheses_from_lines(tmp_path):
     content = "\ufeff# mine\nwater  pollution\r\n\nTurkey earthquake\nWater pollution\nAIDS in Paris\n"
     assert topics(tmp_path, content) == ["water pollution", "Turkey earthquake", "AIDS in Paris"]
+    assert topics(tmp_path, 'sep=;\noil spill;;\n"salt, fresh water";;') == ["oil spill", "salt, fresh water"]
     assert topics(tmp_path, "Lake pollution\nParis riots") == ["lake pollution", "Paris riots"]
     assert topics(tmp_path, "airport security\nparis riots") == ["airport security", "paris riots"]
 

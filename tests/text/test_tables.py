@@ -8,8 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lexent.errors import InputError
-from lexent.text import files, table_json
+from lexent.text import table_json
 from lexent.text.files import read_lines
+from lexent.text.lists import read_list
 from lexent.text.tables import read_table, write_table
 
 RULES = [("lake", "water", 0.9), ("São Paulo", "city", None)]
@@ -116,7 +117,9 @@ def test_the_table_is_found_among_a_workbooks_sheets(tmp_path):
         ("a.csv", "lhs,rhs\n".encode("utf-16-le"), "not UTF-8 text.*--encoding"),
         ("a.csv.bz2", "lhs,rhs\n", "not a .bz2 file"),
         ("a.xlsx", "lhs,rhs\n", "not a readable XLSX"),
-        ("a.ods", "", "Save it as CSV"),
+        ("a.ods", "", "does not read .ods"),
+        ("a.csv", "lhs rhs\na b\n", "line 1: .* found only one: 'lhs rhs'. Separate them"),
+        ("a.csv", "lhs,rhs\na,b\0\0\0", "not UTF-8 text"),
         ("a.jsonl", '{"lhs":"a","rhs":"b"}\n{"lhs":"a"}', "line 2: the object has no key 'rhs'"),
         ("a.jsonl", '{"lhs":{},"rhs":"b"}', "'lhs' is nested"),
         ("a.jsonl", '{"lhs":"\\ud800","rhs":"b"}', "surrogate"),
@@ -156,20 +159,74 @@ def test_flags(write):
         unsure.flag("ok")
 
 
-def test_limits_are_stated(write, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE", 20)
-    monkeypatch.setattr(table_json, "MAX_ARRAY", 20)
-    with pytest.raises(InputError, match="line 2: the line has over 20"):
-        rules(write(f"lhs,rhs\n{'a' * 30},b\n"))
-    with pytest.raises(InputError, match="array has over 20"):
-        rules(write('[{"lhs":"a","rhs":"b"}]', "a.json"))
+def test_a_json_array_is_streamed(write, monkeypatch):
+    monkeypatch.setattr(table_json, "MAX_LINE", 30)
+    text = "[\n" + ",\n".join(f'{{"lhs":"a",\n"rhs":{n}}}' for n in range(50))
+    rows = read_table(write(text + "]\n", "a.json"), ["lhs", "rhs"])
+    assert [(row.line, row["rhs"]) for row in rows] == [(2 + 2 * n, str(n)) for n in range(50)]
+    with pytest.raises(InputError, match="line 102: the object has over"):
+        rules(write(f'{text},\n{{"lhs":"{"a" * 99}"}}]', "a.json"))
+
+
+def test_a_merged_cell_stands_in_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Title"], ["lhs", "rhs", "prior"], ["lake", "water", 0.9], ["sea"], ["oak", "tree"]]:
+        book.active.append(row)
+    for cells in ("A1:C1", "B3:B4", "C3:C4"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert rules(tmp_path / "a.xlsx") == [
+        ("lake", "water", 0.9),
+        ("sea", "water", 0.9),
+        ("oak", "tree", None),
+    ]
+
+
+def test_excels_unicode_text_needs_its_encoding(write):
+    path = write("\ufefflake\twater\t0,9\r\nSão Paulo\tcity\t\r\n".encode("utf-16-le"), "A.TXT")
+    with pytest.raises(InputError, match="--encoding utf-16"):
+        rules(path, columns="lhs,rhs,prior")
+    for encoding in ("utf-16", "utf-16-le"):
+        assert rules(path, columns="lhs,rhs,prior", encoding=encoding) == RULES
+
+
+@pytest.mark.parametrize("text", ['text\n"Yes, a lake"\nNo; a sea\n', 'text\nYes, a lake\n"No; a sea"\n'])
+def test_one_column_from_either_kind_of_csv(write, text):
+    assert [row["text"] for row in read_table(write(text), ["text"])] == ["Yes, a lake", "No; a sea"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", '# Mine\nlake\xa0\r\rMills, Erland\r5" disk'),
+        ("a.txt", 'lake\t\t\r\n\t\t\r\n"Mills, Erland"\t\t\r\n"5"" disk"\t\t\r\n'),
+        ("A.CSV.gz", '\ufeffsep=;\nlake;\n;\nMills, Erland;\n"5"" disk";\n'),
+        ("a.csv", 'lake,,\n"Mills, Erland",,\n"5"" disk",,\n'),
+    ],
+)
+def test_a_list_as_people_save_it(write, name, text):
+    assert [item for _, item in read_list(write(text, name))] == ["lake", "Mills, Erland", '5" disk']
+
+
+def test_a_list_has_one_column(write, tmp_path):
+    write_table(book := tmp_path / "a.xlsx", ["lake"], [{"lake": "a, b"}])
+    assert list(read_list(book)) == [(1, "lake"), (2, "a, b")]
+    write_table(book, ["lake", "7"], [])
+    for path in (book, write("lake,7"), write("301\tlake", "a.txt")):
+        with pytest.raises(InputError, match="line 1: several columns"):
+            list(read_list(path))
+
+
+def test_no_encoding_is_offered_where_there_is_no_such_option(cli, write):
+    run = cli("load", "table", write("lhs,rhs\na,b"), "--only-rhs", write("São".encode("cp1252"), "a.txt"))
+    assert run.err.endswith("Save it as UTF-8.\n")
 
 
 def test_lines_are_numbered_and_stripped(write):
     assert list(read_lines(write("\ufefflake \r\n\r\n\ufeffsea"))) == [(1, "lake"), (3, "sea")]
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "a.xlsx", "a.csv.gz", "a.tsv.xz"])
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.jsonl", "a.xlsx", "a.csv.gz", "a.tsv.xz", "a.xlsx.gz"])
 def test_awkward_terms_come_back_as_typed(tmp_path, name):
     rows = [{"lhs": term, "rhs": term, "prior": -0.5} for term in AWKWARD]
     assert write_table(tmp_path / name, ["lhs", "rhs", "prior"], rows) == len(AWKWARD)

@@ -72,6 +72,7 @@ def test_other_entities_are_refused(write, declarations, encoding):
         ('<!DOCTYPE a SYSTEM "a.dtd"><a>&nbsp;</a>', "undefined entity"),
         ('<?xml version="1.0" encoding="shift_jis"?><a/>', "Save it as UTF-8"),
         ('<?xml version="1.0" encoding="nonesuch"?><a/>', "Save it as UTF-8"),
+        ("<a>R&D lab</a>", "a bare & as &amp;"),
         ("<a>" * 201, "over 200 deep"),
     ],
     ids=lambda text: text[:30],
@@ -82,7 +83,7 @@ def test_faults_name_their_cause(write, text, message):
 
 
 def test_one_element_has_a_limit_and_the_file_has_none(write, monkeypatch):
-    monkeypatch.setattr(xml, "MAX_ELEMENT_BYTES", 200_000)
+    monkeypatch.setattr(xml, "MAX_LINE", 200_000)
     path = write(f"<all>{'<a>some text here</a>' * 50_000}</all>")
     tracemalloc.start()
     count = sum(1 for _ in xml_elements(path, {"a"}))
@@ -90,5 +91,5 @@ def test_one_element_has_a_limit_and_the_file_has_none(write, monkeypatch):
     tracemalloc.stop()
     assert count == 50_000
     assert peak < 3_000_000
-    with pytest.raises(InputError, match="one element holds over"):
+    with pytest.raises(InputError, match="the element has over"):
         list(xml_elements(path, {"all"}))
