@@ -36,14 +36,11 @@ def load(
 ) -> Source:
     """Clustering By Committee's clusters, labelled from a table."""
     names: defaultdict[str, list[str]] = defaultdict(list)
-    wanted = columns.split(",") if columns else None
     for row in read_table(
-        labels, ["cluster", "label"], columns=wanted, aliases={"cluster": ["id"]}, encoding=encoding
+        labels, ["cluster", "label"], columns=columns, aliases={"cluster": ["id"]}, encoding=encoding
     ):
-        if not row["cluster"] or not row["label"]:
-            raise row.error("a row needs a cluster and a label. Fill it in, or remove the row.")
-        cluster = row["cluster"].upper()
-        names[f"N{cluster}" if cluster.isdecimal() else cluster].append(row["label"])
+        cluster = row.filled("cluster").upper()
+        names[f"N{cluster}" if cluster.isdecimal() else cluster].append(row.filled("label"))
     skipped: Counter[str] = Counter()
 
     def rules() -> Iterator[Rule]:
@@ -63,7 +60,7 @@ def load(
         title="CBC's labelled clusters",
         citation="Pantel and Lin 2002; Pantel and Ravichandran 2004",
         origin=path.name,
-        parameters={"labels": labels.name},
+        parameters={"labels": Path(labels).name},
     )
     return Source(rules(), provenance, skipped=skipped)
 

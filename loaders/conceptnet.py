@@ -10,9 +10,9 @@ from ..errors import InputError
 from ..kg.resource import Provenance, Source
 from ..kg.rule import Rule
 from ..text.files import read_lines
-from .base import LoadEnv
+from .base import Encoding, LoadEnv
 from .links import links_of, wants
-from .synsets import CONVERSES
+from .synsets import CONVERSES, POS
 
 _KINDS = {
     **dict.fromkeys(["IsA", "MannerOf"], "hypo"),
@@ -32,25 +32,25 @@ _USAGE = frozenset({
     "slang", "informal", "colloquial", "formal", "archaic", "obsolete", "dated", "rare", "dialect",
     "dialectal", "figurative", "humorous", "vulgar", "offensive", "derogatory", "pejorative", "ethnic_slur",
 })  # fmt: skip
-_POS = {"n": "n", "v": "v", "a": "a", "s": "a", "r": "r"}
 
 
 class _Details(msgspec.Struct):
     weight: float = 1.0
 
 
-def load(path: Path, *, env: LoadEnv) -> Source:
+def load(path: Path, *, env: LoadEnv, encoding: Encoding = None) -> Source:
     """ConceptNet's assertions file, in all its languages or the one that --lang names."""
     skipped: Counter[str] = Counter()
     provenance = Provenance(
         title="ConceptNet", licence="CC BY-SA 4.0", citation="Speer, Chin and Havasi 2017", origin=path.name
     )
-    return Source(_rules(path, env, skipped), provenance, skipped=skipped)
+    return Source(_rules(path, encoding, env, skipped), provenance, skipped=skipped)
 
 
-def _rules(path: Path, env: LoadEnv, skipped: Counter[str]) -> Iterator[Rule]:
+def _rules(path: Path, encoding: str | None, env: LoadEnv, skipped: Counter[str]) -> Iterator[Rule]:
     decode = msgspec.json.Decoder(_Details).decode
-    for line, text in env.progress.track(read_lines(path), f"Parsing {path.name}", unit="edges", step=50_000):
+    lines = read_lines(path, encoding)
+    for line, text in env.progress.track(lines, f"Parsing {path.name}", unit="edges", step=50_000):
         cells = text.split("\t")
         if len(cells) != 5 or not cells[1].startswith("/r/"):
             problem = (
@@ -88,5 +88,5 @@ def _term(node: str, path: Path, line: int) -> tuple[str, str, str]:
     """The language, text and part of speech in a node such as `/c/en/test_case/n/wikt/en_1`."""
     match node.split("/"):
         case ["", "c", lang, text, *rest]:
-            return lang, text, _POS.get(rest[0], "") if rest else ""
+            return lang, text, POS.get(rest[0], "") if rest else ""
     raise InputError.at(path, line, f"{node[:80]!r} is not a term. Write one like /c/en/lake.")

@@ -13,10 +13,7 @@ from ..kg.resource import Provenance, Source
 from ..kg.rule import Rule, normal_lang, normal_term
 from .base import LoadEnv
 from .links import links_of, wants
-from .synsets import Link, Synset, Wordnet
-
-MAX_LABELS = 1000
-"""The most labels of one concept in one language. Their rules grow with the square of it."""
+from .synsets import MAX_WORDS, Link, Synset, Wordnet
 
 OBO = "http://purl.obolibrary.org/obo/"
 _XL = "http://www.w3.org/2008/05/skos-xl#"
@@ -107,12 +104,13 @@ class Concepts:
     def source(self) -> Source:
         """The rules of what has been recorded."""
         self._name_the_unlabelled()
+        self._join_variants()
         names = {node: self._sense(node) for node in self._words if node not in self._deprecated}
         links: set[Link] = set()
         for subject, kind, target in self._statements:
             if subject not in names or target not in names:
                 self.skipped["a link to a concept that has no label in the file"] += 1
-            elif self._base_langs(subject).isdisjoint(self._base_langs(target)):
+            elif self._words[subject].keys().isdisjoint(self._words[target]):
                 self.skipped["a link between concepts with no labels in a common language"] += 1
             else:
                 links.update(links_of(names[subject], kind, names[target]))
@@ -152,12 +150,22 @@ class Concepts:
         if not wants(self._env, lang):
             self.skipped["a label in another language"] += 1
         elif word:
-            words = languages.setdefault(lang, {})
-            words.setdefault(word, order)
-            if len(words) > MAX_LABELS:
-                raise InputError.at(
-                    self._path, None, f"{node} has over {MAX_LABELS:,} labels, which is the limit."
-                )
+            languages.setdefault(lang, {}).setdefault(word, order)
+
+    def _join_variants(self) -> None:
+        """Where the labels have several variants of a language, such as en and en-GB, make them one language."""
+        tags = {lang for languages in self._words.values() for lang in languages}
+        variants = Counter(tag.partition("-")[0] for tag in tags)
+        for node, languages in self._words.items():
+            joined: defaultdict[str, dict[str, int]] = defaultdict(dict)
+            for tag, words in languages.items():
+                base = tag.partition("-")[0]
+                own = joined[tag if variants[base] == 1 else self._env.chosen_lang or base]
+                own.update({word: min(order, own.get(word, order)) for word, order in words.items()})
+                if len(own) > MAX_WORDS:
+                    problem = f"{node} has over {MAX_WORDS:,} labels, which is the limit."
+                    raise InputError.at(self._path, None, problem)
+            self._words[node] = dict(joined)
 
     def _name_the_unlabelled(self) -> None:
         individuals = {
@@ -178,9 +186,6 @@ class Concepts:
         # A parser names blank nodes at random.
         return "_:" + "|".join(sorted(word for words in self._words[node].values() for word in words))
 
-    def _base_langs(self, node: Node) -> set[str]:
-        return {lang.partition("-")[0] for lang in self._words[node]}
-
     def _text(self, node: Node, *predicates: URIRef) -> str:
         """The value of the first of these predicates that the node has, in the load's language if any is."""
         for predicate in predicates:
@@ -198,10 +203,8 @@ class Concepts:
         for node, name in names.items():
             for lang, words in self._words[node].items():
                 by_lang[lang][name] = words
-        for lang, own in sorted(by_lang.items()):
-            # A label tagged en-GB must still meet its neighbours' labels, which are tagged en.
-            general = by_lang.get(lang.partition("-")[0], {})
-            senses = {name: general.get(name, {}) | own.get(name, {}) for name in sorted({*general, *own})}
+        for lang, found in sorted(by_lang.items()):
+            senses = dict(sorted(found.items()))
             net = Wordnet(
                 lang,
                 {name: Synset("", sorted(words), glosses.get(name, "")) for name, words in senses.items()},
@@ -211,7 +214,4 @@ class Concepts:
                 },
                 own_glosses=lang == self._env.lang,
             )
-            for rule in net.rules(self.skipped):
-                pair = rule.senses[0]
-                if rule.lhs in own.get(pair.lhs, ()) or rule.rhs in own.get(pair.rhs, ()):
-                    yield rule
+            yield from net.rules(self.skipped)

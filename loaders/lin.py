@@ -13,10 +13,10 @@ from pathlib import Path
 from ..errors import InputError
 from ..kg.resource import Provenance, Source
 from ..kg.rule import Rule, normal_term
-from ..text.files import read_lines
+from ..text.files import files_in, read_lines
 from .base import Encoding, LoadEnv
 
-_HEAD = re.compile(r"\((.+?)\s+\(desc\s+\S+\)\s*\(sims")
+_HEAD = re.compile(r"\((.*\S)\s+\(desc\s+\S+\)\s*\(sims")
 _FILE_POS = {"simn": "n", "simv": "v", "sima": "a"}
 _BYTES_A_PAIR = 20
 _DISK_BYTES_A_RULE = 800
@@ -41,11 +41,8 @@ def load_prox(path: Path, *, env: LoadEnv, encoding: Encoding = None) -> Source:
 
 
 def _source(path: Path, provenance: Provenance, env: LoadEnv, encoding: str | None) -> Source:
-    files = [path]
-    if path.is_dir():
-        files = sorted(file for file in path.iterdir() if re.search(r"\.lsp\b|^sim", file.name.lower()))
-        if not files:
-            raise InputError.at(path, None, "no thesaurus here. Expected files such as simN.lsp.")
+    if not (files := files_in(path, lambda file: re.search(r"\.lsp\b|^sim", file.name.lower()))):
+        raise InputError.at(path, None, "no thesaurus here. Expected files such as simN.lsp.")
     pairs = sum(file.stat().st_size for file in files if file.exists()) // _BYTES_A_PAIR
     if pairs > _RULES_A_MINUTE and not env.top_k and env.only_rhs is None:
         env.progress.note(

@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element
 from ..errors import InputError
 from ..kg.resource import Provenance, Source
 from ..kg.rule import Rule, normal_lang, normal_term
-from ..text.files import plain_suffix
+from ..text.files import files_in, plain_suffix
 from ..text.xml import xml_elements
 from .base import LoadEnv
 from .links import links_of, wants
-from .synsets import Link, Synset, Wordnet
+from .synsets import MAX_WORDS, POS, Link, Synset, Wordnet
 
 _PARTS = ("part", "member", "substance", "portion", "location")
 # A relType says what the target is to the synset or sense that holds it.
@@ -34,13 +34,12 @@ _KINDS = {
     "exemplifies": "usage",
     "is_exemplified_by": "^usage",
 }
-_POS = {"n": "n", "v": "v", "a": "a", "s": "a", "r": "r"}
 _LEXICONS = {"Lexicon", "LexiconExtension"}
 
 
 def load(path: Path, *, env: LoadEnv) -> Source:
     """A wordnet in WN-LMF: one file, or a folder of files that refer to each other."""
-    files = sorted(f for f in path.iterdir() if plain_suffix(f) == ".xml") if path.is_dir() else [path]
+    files = files_in(path, lambda file: plain_suffix(file) == ".xml")
     skipped: Counter[str] = Counter()
     lexicons: dict[str, _Lexicon] = {}
     headers = []
@@ -116,8 +115,11 @@ class _Lexicon:
                 )
             self.senses[sense.get("id", "")] = word, synset
             self.words[synset].append(word)
+            if len(self.words[synset]) > MAX_WORDS:
+                problem = f"the synset {synset[:60]!r} has over {MAX_WORDS:,} words, which is the limit."
+                raise InputError.at(file, None, problem)
             if lemma is not None:
-                self.pos[synset] = _POS.get(lemma.get("partOfSpeech", ""), "")
+                self.pos[synset] = POS.get(lemma.get("partOfSpeech", ""), "")
             # A wordnet that is split into files numbers its senses, since their places cannot show the order.
             self.order[word, synset] = _whole(sense.get("n"), place)
             self.counts[word, synset] = sum(_whole(count.text, 0) for count in sense.findall("Count"))

@@ -1,6 +1,7 @@
 """OWL ontologies: subclasses, equivalences, individuals and parts, as the file states them."""
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -43,14 +44,19 @@ def _ontology(path: Path, progress: Progress) -> Iterator[Graph]:
 
     with closing(owlready2.World()) as world:
         with open_binary(path) as file, progress.task(f"Parsing {path.name}"):
+            # owlready2 prints a traceback through this hook before it raises.
+            hook, sys.excepthook = sys.excepthook, lambda *_: None
             try:
                 # `load` would also fetch the file's imports, and import any Python module that it names.
                 world.get_ontology(base_iri(path)).graph.parse(
                     file, syntax, default_base=f"{base_iri(path)}#"
                 )
             except owlready2.OwlReadyOntologyParsingError as error:
-                problem = f"not a valid ontology ({error.__cause__ or error}). Save it again as RDF/XML."
-                raise InputError.at(path, None, problem) from None
+                line = re.search(r", line (\d+)", str(error))
+                problem = "not a valid ontology. Mend it, or save it again as RDF/XML or Turtle."
+                raise InputError.at(path, line and int(line[1]), problem) from None
+            finally:
+                sys.excepthook = hook
         yield world.as_rdflib_graph()
 
 

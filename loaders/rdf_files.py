@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 from urllib.parse import quote
@@ -18,10 +19,13 @@ from rdflib.term import Node
 
 from ..errors import InputError
 from ..progress import Progress
-from ..text.files import open_binary, plain_suffix
+from ..text.files import UTF8_ONLY, not_text, open_binary, plain_suffix
 from ..text.xml import MAX_DEPTH, check_xml, xml_elements
 
-_XML_START = re.compile(rb"\xff\xfe|\xfe\xff|(\xef\xbb\xbf)?\s*<([?!]|[\w:.-]+\s)")
+MAX_IRI = 2000
+"""The most characters in an IRI. A long prefix would be copied into every name that uses it."""
+
+_XML_START = re.compile(rb"\xff\xfe<\0[?!]|\xfe\xff\0<\0[?!]|(\xef\xbb\xbf)?\s*<([?!]|[\w:.-]+\s)")
 # TriG includes Turtle and N-Triples, and so reads every other file.
 _SYNTAXES = {".nq": RdfFormat.N_QUADS, ".jsonld": RdfFormat.JSON_LD, ".json": RdfFormat.JSON_LD}
 _REMEDY = "Mend it, or save it as Turtle or RDF/XML."
@@ -46,20 +50,22 @@ def xml_syntax(path: Path) -> str | None:
 
 
 class _Shallow:
-    """A file that refuses deeply nested triple terms, which would overflow the parser's stack."""
+    """A file that refuses deeply nested triple terms, which would overflow the parser's stack.
+
+    Closing brackets are not counted, as they may stand in comments. Its user resets `opened` at each statement.
+    """
 
     def __init__(self, file: BinaryIO, path: Path) -> None:
-        self._file, self._path, self._depth = file, path, 0
+        self._file, self._path, self._tail, self.opened = file, path, b"", 0
 
-    def read(self, size: int = -1) -> bytes:
-        chunk = self._file.read(size)
-        if self._depth or b"<<(" in chunk:
-            for bracket in re.findall(rb"<<\(|\)>>", chunk):
-                self._depth = max(0, self._depth + (1 if bracket == b"<<(" else -1))
-                if self._depth > MAX_DEPTH:
-                    raise InputError.at(
-                        self._path, None, f"triple terms nest over {MAX_DEPTH} deep, which is the limit."
-                    )
+    def read(self, size: int) -> bytes:
+        # So few bytes cannot hold enough separate triple terms to pass the limit.
+        chunk = self._file.read(min(size, 2048))
+        self.opened += (self._tail + chunk).count(b"<<(")
+        self._tail = chunk[-2:]
+        if self.opened > MAX_DEPTH:
+            problem = f"triple terms nest over {MAX_DEPTH} deep, which is the limit."
+            raise InputError.at(self._path, None, problem)
         return chunk
 
 
@@ -67,12 +73,18 @@ def statements(path: Path) -> Iterator[pyoxigraph.Quad]:
     """Stream a file that is not XML. Oxigraph parses it, since rdflib would fetch a JSON-LD context."""
     syntax = _SYNTAXES.get(plain_suffix(path), RdfFormat.TRIG)
     with open_binary(path) as file:
-        if file.peek(3).startswith(codecs.BOM_UTF8):  # type: ignore[attr-defined]
+        start = cast(BufferedReader, file).peek(4)
+        if b"\0" in start[:4]:
+            raise not_text(path, UTF8_ONLY)
+        if start.startswith(codecs.BOM_UTF8):
             file.read(3)
+        source = _Shallow(file, path)
         try:
-            yield from pyoxigraph.parse(
-                cast(BinaryIO, _Shallow(file, path)), syntax, base_iri=base_iri(path), lenient=True
-            )
+            for quad in pyoxigraph.parse(
+                cast(BinaryIO, source), syntax, base_iri=base_iri(path), lenient=True
+            ):
+                source.opened = 0
+                yield quad
         except (SyntaxError, MemoryError) as error:
             cause = re.sub(r"^Parser error [^:]*: ", "", getattr(error, "msg", str(error)))[:200]
             name = "Turtle" if syntax == RdfFormat.TRIG else syntax.name
@@ -115,8 +127,10 @@ def read_graph(path: Path, progress: Progress) -> Graph:
 
 def _node(term: Any) -> Node:
     match term:
-        case pyoxigraph.NamedNode():
-            return URIRef(term.value)
+        case pyoxigraph.NamedNode(iri) if len(iri) <= MAX_IRI:
+            return URIRef(iri)
+        case pyoxigraph.NamedNode(iri) if not iri.startswith("data:"):
+            raise ValueError(f"the IRI {iri[:60]}... has over {MAX_IRI:,} characters, which is the limit")
         case pyoxigraph.Literal():
             return Literal(term.value, lang=term.language)
         case pyoxigraph.BlankNode():

@@ -32,6 +32,7 @@ def load(
 ) -> Source:
     """The hyponyms that an augmented WordNet, such as Snow's with 30,000 new synsets, adds to its base."""
     check_english(env.lang, "load snow")
+    base = None if base is None else Path(base)
     links = list(_links(_data_file(path), encoding))
     if base is None:
         env.progress.note(
@@ -98,7 +99,8 @@ def _synsets(file: Path, encoding: str | None) -> Iterator[tuple[str, _Synset]]:
         if in_licence := in_licence and bool(fields) and fields[0].isdecimal() and len(fields[0]) < 8:
             continue
         try:
-            end = 4 + 2 * int(fields[3], 16)
+            # The number of words has two hexadecimal digits.
+            end = 4 + 2 * bytes.fromhex(fields[3].zfill(2))[0]
             pointers = [
                 fields[end + 1 + 4 * n : end + 5 + 4 * n] for n in range(min(int(fields[end]), len(fields)))
             ]

@@ -12,24 +12,25 @@ from ..text.counts import Counts, usual_spellings
 from ..text.parallel import Workers
 from ..text.stopwords import function_word_test
 from ..text.subsumption import THRESHOLD, subsumption
-from .base import LoadEnv
+from .base import Jobs, LoadEnv, Scheduler
+from .building import check_corpus_language, check_range
 
 
 def build(
+    corpus: Corpus,
     *,
     env: LoadEnv,
-    corpus: Corpus,
     threshold: Annotated[
         float, "The least share of a word's texts that must hold the word above it."
     ] = THRESHOLD,
     min_count: Annotated[int, "The fewest texts that the two words must share."] = 3,
     vocabulary: Annotated[int, "How many of the most frequent content words to consider."] = 20_000,
-    jobs: Annotated[int | None, "How many processes to use. Default: one a core."] = None,
-    scheduler: Annotated[str | None, "Run on the Dask cluster with this scheduler."] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> Source:
     """Topical rules y ⇒ x, where most texts that hold y also hold the more frequent x. The score is P(x|y)."""
-    if min(min_count, vocabulary) < 1:
-        raise InputError("--min-count and --vocabulary count from 1.")
+    check_corpus_language(corpus, env)
+    check_range(1, 10**9, min_count=min_count, vocabulary=vocabulary)
     counts = Counts(corpus, Workers(jobs, scheduler), env.progress)
     is_function_word = function_word_test(corpus.analyzer.base_lang)
     words = [(lemma,) for lemma in corpus.vocabulary if lemma.isalpha() and not is_function_word(lemma)]

@@ -13,6 +13,12 @@ from ..kg.slurs import is_slur
 #: The relation that a link also gives when it is read backwards.
 CONVERSES = {"hypo": "hyper", "instance": "hyper", "holo": "mero"}
 
+#: The parts of speech of a wordnet's letters. A satellite is an adjective.
+POS = {"n": "n", "v": "v", "a": "a", "s": "a", "r": "r"}
+
+MAX_WORDS = 1000
+"""The most words that a user's file may give one sense. Their rules grow with the square of it."""
+
 #: Glosses that mention fewer distinct terms than this are too little text to show which are rare.
 _ENOUGH_MENTIONED = 10_000
 

@@ -40,14 +40,15 @@ def load(
     encoding: Encoding = None,
 ) -> Source:
     """A CSV, TSV, JSON Lines or XLSX table with lhs and rhs, and optionally relation, context, prior, score and pos."""
-    if unpaired := [item for item in column or () if "=" not in item]:
+    column = [column] if isinstance(column, str) else column or []
+    if unpaired := [item for item in column if "=" not in item]:
         raise InputError(f"Write --column as OURS=THEIRS, such as lhs=hyponym, and not as {unpaired[0]!r}.")
     rows = read_table(
         path,
         ["lhs", "rhs"],
         _OPTIONAL,
-        columns=columns.split(",") if columns else None,
-        rename={ours.strip(): theirs for ours, _, theirs in (item.partition("=") for item in column or ())},
+        columns=columns,
+        rename={ours.strip(): theirs for ours, _, theirs in (item.partition("=") for item in column)},
         aliases=_ALIASES,
         encoding=encoding,
         delimiter=delimiter,
@@ -67,14 +68,13 @@ def _rules(rows: Iterator[Row], default_relation: str, default_lang: str) -> Ite
         )
 
     for row in rows:
+        # A cell of underscores is no mistake of the user's but noise from an extractor, and is skipped later.
+        lhs, rhs = row.filled("lhs"), row.filled("rhs")
         try:
-            lhs, rhs = normal_term(row["lhs"]), normal_term(row["rhs"])
+            lhs, rhs = normal_term(lhs), normal_term(rhs)
             fields = kind(row["relation"], row["pos"], row["lang"], row["context"])
         except InputError as error:
             raise row.error(str(error)) from None
-        # A cell of underscores is no mistake of the user's but noise from an extractor, and is skipped.
-        if not row["lhs"] or not row["rhs"]:
-            raise row.error(f"{'rhs' if row['lhs'] else 'lhs'} is empty. Fill it in, or remove the row.")
         rule = Rule(lhs, rhs, *fields, _share(row, "prior"), _share(row, "weight"), score=row.number("score"))
         if row["evidence"].startswith("{") or row["offensive"]:
             rule = _with_evidence(rule, row)
@@ -96,7 +96,7 @@ def _with_evidence(rule: Rule, row: Row) -> Rule:
         evidence = msgspec.json.decode(
             row["evidence"] if row["evidence"].startswith("{") else "{}", type=_Evidence
         )
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise row.error(f"the evidence is not as lexent exports it: {error}.") from None
     return msgspec.structs.replace(
         rule, offensive=bool(row.flag("offensive")), **msgspec.structs.asdict(evidence)

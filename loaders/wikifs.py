@@ -66,7 +66,7 @@ def load(
     workers, parser = Workers(jobs, scheduler), Parser(env.downloads, model)
     parser.check_language(env.lang)
     skipped: Counter[str] = Counter()
-    pages = articles(path, columns.split(",") if columns else None, encoding, skipped)
+    pages = articles(path, columns, encoding, skipped)
     # A cluster's workers keep the default model in caches of their own.
     extract = partial(_extract, parser.model, None if scheduler else env.downloads.cache, env.lang)
 

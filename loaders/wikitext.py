@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +59,7 @@ class Article(NamedTuple):
 
 
 def articles(
-    path: Path, columns: Sequence[str] | None, encoding: str | None, skipped: Counter[str]
+    path: Path, columns: str | None, encoding: str | None, skipped: Counter[str]
 ) -> Iterator[Article]:
     """Stream the articles of a dump or a table, and count the other pages in `skipped`."""
     pages = _pages(path, skipped) if _is_xml(path) else _rows(path, columns, encoding)
@@ -84,11 +84,9 @@ def _is_xml(path: Path) -> bool:
         return file.read(100).lstrip(b"\xef\xbb\xbf \t\r\n").startswith((b"<?xml", b"<mediawiki"))
 
 
-def _rows(path: Path, columns: Sequence[str] | None, encoding: str | None) -> Iterator[Article]:
+def _rows(path: Path, columns: str | None, encoding: str | None) -> Iterator[Article]:
     for row in read_table(path, ["title", "abstract"], columns=columns, aliases=_ALIASES, encoding=encoding):
-        if not row["title"]:
-            raise row.error("the title is empty. Fill it in, or remove the row.")
-        yield Article(row["title"].replace("_", " "), row["abstract"][:MAX_OPENING])
+        yield Article(row.filled("title").replace("_", " "), row["abstract"][:MAX_OPENING])
 
 
 def _pages(path: Path, skipped: Counter[str]) -> Iterator[Article]:

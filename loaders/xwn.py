@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 from ..errors import InputError
 from ..kg.resource import Provenance, Source
 from ..kg.rule import Rule, normal_term
-from ..text.files import plain_suffix
+from ..text.files import files_in, plain_suffix
 from ..text.xml import xml_elements
 from .base import LoadEnv
 from .building import check_english
@@ -47,7 +47,7 @@ def load(
     check_english(env.lang, "load xwn")
     if quality.lower() not in QUALITIES:
         raise InputError.unknown("quality", quality, QUALITIES)
-    files = sorted(f for f in path.iterdir() if plain_suffix(f) == ".xml") if path.is_dir() else [path]
+    files = files_in(path, lambda file: plain_suffix(file) == ".xml")
     # A wrong file should fail before WordNet is read.
     if not any(next(xml_elements(file, ["gloss"]), None) is not None for file in files):
         raise InputError.at(

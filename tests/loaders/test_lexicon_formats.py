@@ -163,7 +163,7 @@ def test_solr_escapes_and_boosts(workspace, write):
 
 
 def test_solr_comments_start_in_the_first_column_and_quotes_are_dropped(workspace, write):
-    workspace.load("solr", write('#a, b\n #tag, tag\n  \n"car, auto"\n"tv","telly"\n'))
+    workspace.load("solr", write('#a, b\n #tag, tag\n  \n"car, auto"\n"tv",“telly”,\n,,\n'))
     assert workspace.terms() == ["#tag", "auto", "car", "tag", "telly", "tv"]
 
 
@@ -184,10 +184,10 @@ def test_mistaken_solr_lines_are_reported(cli, write):
     ("text", "name", "message"),
     [
         ("a => b => c", "a.txt", "line 1: more than one '=>'"),
-        (",".join(map(str, range(1001))), "a.txt", "over 1,000 terms"),
+        ("s(100001740,1,'entity',n,1,11).", "a.txt", "Prolog format"),
         ("- search: a => b", "a.yml", "one rule a line"),
     ],
-    ids=["arrows", "size", "yaml"],
+    ids=["arrows", "prolog", "yaml"],
 )
 def test_solr_faults(workspace, write, text, name, message):
     with pytest.raises(InputError, match=message):

@@ -134,7 +134,7 @@ def test_cbc(cli, workspace, tmp_path):
         ('("{N1 lake}"\nlake\tmuch', "N1,water", "line 2: expected a word and a score"),
         ("", "N1,water", "no cluster with members"),
         (CLUSTERS, "N7,water", "names no cluster"),
-        (CLUSTERS, "N1,", "line 2: a row needs"),
+        (CLUSTERS, "N1,", "line 2: label is empty"),
     ],
 )
 def test_bad_cbc_files(workspace, tmp_path, clusters, labels, message):

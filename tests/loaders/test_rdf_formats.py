@@ -103,10 +103,26 @@ def test_a_language_can_be_chosen_in_a_packed_file_with_a_byte_order_mark(worksp
     assert facts(workspace) == {"lago hypo água @pt", "Titicaca instance lago @pt", "lago similar pesca @pt"}
 
 
-def test_a_regional_label_meets_general_ones(workspace, load):
-    text = ':a skos:prefLabel "truck"@en, "lorry"@en-GB ; skos:broader [ skos:prefLabel "vehicle"@en ] .'
+def test_variants_of_a_language_are_one_language(workspace, load):
+    text = """:a skos:prefLabel "truck"@en, "lorry"@en-GB ; skos:broader :b .
+    :b skos:prefLabel "vehicle"@en, "vehicle"@en-GB ; skos:broader [ skos:prefLabel "thing"@en-US ] ."""
     load("skos", text)
-    assert facts(workspace) == {"truck hypo vehicle", "lorry hypo vehicle @en-gb", "lorry syn truck @en-gb"}
+    assert facts(workspace) == {
+        "truck hypo vehicle",
+        "lorry hypo vehicle",
+        "lorry syn truck",
+        "vehicle hypo thing",
+    }
+    assert [rule.rhs for rule in workspace.rules(lhs="lorry", relation="hypo", depth=2)] == [
+        "vehicle",
+        "thing",
+    ]
+    load("skos", text, lang="en-GB")
+    assert facts(workspace) == {
+        "truck hypo vehicle @en-gb",
+        "lorry hypo vehicle @en-gb",
+        "lorry syn truck @en-gb",
+    }
 
 
 def test_a_chain_does_not_cross_between_concepts_that_share_a_label(workspace, load):
@@ -134,13 +150,16 @@ def test_an_ontology_gives_what_its_axioms_state(workspace, load, source, syntax
     }
 
 
-def test_owl_xml(workspace, load):
+def test_owl_xml(workspace, load, capfd):
     text = b"""<Ontology xmlns="http://www.w3.org/2002/07/owl#" ontologyIRI="http://example.org/o">
     <SubClassOf><Class IRI="#SaltLake"/><Class IRI="#Lake"/></SubClassOf></Ontology>"""
     load("owl", text, "a.owx")
     assert facts(workspace) == {"salt lake hypo lake"}
     with pytest.raises(InputError, match="lexent load owl"):
         load("skos", text, "a.owx")
+    with pytest.raises(InputError, match="line 2: not a valid ontology"):
+        load("owl", text.replace(b'IRI="#Lake"', b""), "a.owx")
+    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_a_list_that_loops_ends(workspace, load):
@@ -219,15 +238,14 @@ def test_an_export_loads_back_to_the_same_rules(workspace, load, tmp_path, forma
         ("<urn:a> <urn:b> 'São' .".encode("cp1252"), "not valid Turtle.*UTF-8"),
         (b"<?xml version='1.0'?>\n<a>\n", "line 3: not well-formed XML"),
         (b"<!DOCTYPE html><html><body>Not found</body></html>", "not valid|gave no rules"),
+        ("<urn:a> <urn:b> 1 .".encode("utf-16"), "not UTF-8 text. Save it as UTF-8.$"),
         (b"", "gave no rules"),
-        (":a skos:altLabel " + ", ".join(f'"w{n}"' for n in range(1001)) + " .", "over 1,000 labels"),
-        (":a :b " + "<<( :a :b " * 100_000 + "1" + " )>>" * 100_000 + " .", "nest over 200 deep"),
         (
             RDF_XML.format("", "").replace("<rdfs:label>", '<rdfs:label xml:lang="a_b">').encode(),
             "language tag",
         ),
     ],
-    ids=["syntax", "encoding", "cut", "html", "empty", "labels", "nesting", "language"],
+    ids=["syntax", "encoding", "cut", "html", "utf-16", "empty", "language"],
 )
 def test_bad_files_name_their_fault_and_change_nothing(workspace, load, source, content, message):
     with pytest.raises(InputError, match=message):

@@ -66,6 +66,7 @@ def test_other_column_names(workspace, load_rules):
         ("lhs,rhs,context\na,b,sideways\n", "line 2: Unknown context"),
         ("lhs,target\na,b\n", "line 1: no column named 'rhs'"),
         ("lhs,rhs\na,\n", "line 2: rhs is empty"),
+        ("lhs,rhs\n#NAME?,suffix\n", "line 2: lhs is #NAME.*a spreadsheet's error"),
         ("lhs,rhs\n" + "a" * 1001 + ",b\n", "line 2: .* limit of 1000"),
         ('lhs,rhs,evidence\na,b,"{""senses"": 1}"\n', "line 2: the evidence"),
         ("lhs,rhs\n", "gave no rules"),

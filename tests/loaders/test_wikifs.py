@@ -138,7 +138,7 @@ def test_a_table(workspace, tmp_path):
         ("a.xml", b'<!DOCTYPE m [<!ENTITY a "b c">]><mediawiki/>', "refused"),
         ("a.xml.bz2", bz2.compress(dump(page("Tarn", TARN)))[:-30], "cut short"),
         ("a.xml.bz2", b"<mediawiki/>", "not a .bz2 file"),
-        ("a.csv", b"title,abstract\n,A tarn is a lake.\n", "line 2: the title is empty"),
+        ("a.csv", b"title,abstract\n,A tarn is a lake.\n", "line 2: title is empty"),
     ],
 )
 def test_bad_files(workspace, tmp_path, name, content, message):
