@@ -26,10 +26,15 @@ def check(query: str) -> None:
             raise InputError(
                 "Updates are not accepted. Change the graph with lexent load and remove."
             ) from None
-        leaves = (leaf for token in tokenise(spelt_out) for leaf in token.leaves())
+        leaves = [leaf for token in tokenise(spelt_out) for leaf in token.leaves()]
         if any(leaf.keyword.startswith("SERVICE") for leaf in leaves):
             raise InputError("SERVICE is not accepted: a query may not call other hosts.") from None
-        raise InputError(f"The query does not parse: {_plainly(str(error))}") from None
+        complaint = _plainly(str(error))
+        if any(leaf.keyword in ("“", "”", "‘", "’", "„") for leaf in leaves):
+            complaint = "it has a word processor's curly quotes. Type straight ones."
+        elif "\xa0" in query:
+            complaint += " It has non-breaking spaces, which SPARQL allows only inside quotes."
+        raise InputError(f"The query does not parse: {complaint}") from None
     except RuntimeError as error:
         raise InputError(f"The query cannot be run: {error}") from None
 

@@ -9,6 +9,7 @@ a quarter of the graph, and `lx:rhs en:water` a hundred rules. Each group of pat
 - A plain OPTIONAL is evaluated row by row.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _CLAUSES = {"OPTIONAL", "MINUS", "FILTER", "BIND", "VALUES", "GRAPH", "LATERAL"}
 _PATH_JOINTS = {"/", "|", "^", "!"}
 _PATH_ENDINGS = {"*", "+", "?"}
 _VAGUE = 3
+_ABSOLUTE = re.compile(r"<[A-Za-z][\w+.-]*:")
 
 
 class _Element(NamedTuple):
@@ -32,9 +34,7 @@ class _Element(NamedTuple):
 def reordered(query: str, langs: Sequence[str]) -> str:
     """An equivalent of a valid query. `langs` are all the languages that the graph's labels have."""
     tokens = tokenise(query)
-    leaves = _leaves(tokens)
-    # Labelled blank nodes are scoped to their block, and RDF 1.2 has brackets that the tokeniser does not pair.
-    if any(leaf.text.startswith("_:") or leaf.keyword in ("<<", "~", "BASE") for leaf in leaves):
+    if any(map(_is_risky, _leaves(tokens))):
         return query
     prefixes = PREFIXES | {
         name.text[:-1]: iri.text[1:-1]
@@ -43,9 +43,20 @@ def reordered(query: str, langs: Sequence[str]) -> str:
     }
     try:
         return _Rewriter(prefixes, langs).outside(tokens)
-    except (IndexError, StopIteration, ValueError):
+    except (IndexError, ValueError):
         # Oxigraph accepts some spellings that the standard's tokens do not cover, such as `FILTERbound(?x)`.
         return query
+
+
+def _is_risky(leaf: Token) -> bool:
+    """Whether a token shows that the query must run as written.
+
+    Labelled blank nodes are scoped to their block, RDF 1.2 has brackets that the tokeniser does not pair, and it
+    takes comparisons such as `?a<2&&?b>0` for an IRI, which hides their variables, brackets and quotes.
+    """
+    if leaf.kind == "iri":
+        return not _ABSOLUTE.match(leaf.text)
+    return leaf.kind == "unclosed" or leaf.text.startswith("_:") or leaf.keyword in ("<<", "~", "BASE")
 
 
 def _leaves(tokens: Iterable[Token]) -> list[Token]:

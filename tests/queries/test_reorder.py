@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lexent.errors import InputError
 from lexent.ontology.vocabulary import PREFIXES, TURTLE_PREFIXES
 from lexent.queries.binding import examples
+from lexent.queries.guard import check
 from lexent.queries.reorder import reordered
 
 DATA = """
@@ -62,7 +64,7 @@ CLAUSES = [
     'FILTER(?l = "water"@en)',
     'FILTER(STR(?l) = "water")',
     "FILTER(?s = 1)",
-    "FILTER(?s <2&&?s> 0)",
+    "FILTER(?s < 2&&?s> 0)",
     "FILTER bound(?c)",
     "FILTER NOT EXISTS { ?r lx:context lx:downward }",
     "VALUES ?t { en:water en:water UNDEF }",
@@ -113,6 +115,9 @@ def test_reordering_keeps_the_results(store, elements, bind_at):
         "SELECT * { _:r lx:relation ?x . _:r lx:rhs en:water }",
         "SELECT * { ?r lx:score ?s FILTERbound(?s) ?r lx:rhs en:water }",
         "SELECT*{?r lx:score 1.?r lx:rhs en:water}",
+        "SELECT * { ?r lx:score ?s ; lx:relation ?x FILTER(?s <2&&?s> 0) }",
+        "SELECT * { ?r lx:score ?s BIND(0<?t&&1>0 AS ?b) ?r lx:context ?c . ?q lx:score ?t ; lx:context ?c }",
+        "SELECT * { ?r lx:lhs/rdfs:label ?l FILTER(STR(?l)<'m>') ?r lx:rhs en:water }",
         "DESCRIBE en:lake",
     ],
 )
@@ -134,6 +139,14 @@ def test_every_form_of_query_survives(store, query):
 def test_the_term_comes_first(patterns):
     rewritten = reordered(f"SELECT * {{ {patterns} }}", ["en"])
     assert rewritten.index("water") < rewritten.index("lx:hypo")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"), [("?t ?p “lake”", "curly quotes"), ("?t\xa0?p ?o", "non-breaking")]
+)
+def test_a_query_pasted_from_a_document_names_its_fault(pattern, cause):
+    with pytest.raises(InputError, match=cause):
+        check(f"ASK {{ {pattern} }}")
 
 
 def test_the_triples_of_a_variable_with_values_come_first():
