@@ -28,9 +28,10 @@ def holder(resource: str, term: str, lang: str) -> str:
     return f"{BUNDLES}{slug(resource)}:{lang}:{slug(term)}"
 
 
-def pack(rules: Sequence[Rule], compressor: zstandard.ZstdCompressor) -> Iterator[str]:
-    for start in range(0, len(rules), _RULES_IN_A_BUNDLE):
-        packed = compressor.compress(msgspec.json.encode(rules[start : start + _RULES_IN_A_BUNDLE]))
+def pack(records: Sequence[bytes], compressor: zstandard.ZstdCompressor) -> Iterator[str]:
+    """The bundles of some rules, each of which is given as JSON."""
+    for start in range(0, len(records), _RULES_IN_A_BUNDLE):
+        packed = compressor.compress(b"[%b]" % b",".join(records[start : start + _RULES_IN_A_BUNDLE]))
         yield binascii.b2a_base64(packed, newline=False).decode()
 
 

@@ -1,61 +1,49 @@
-"""Gathering more rules than fit in memory by one of their terms."""
+"""Gathering the records of more rules than fit in memory by a term."""
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby, islice
-from operator import attrgetter, itemgetter
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
-import msgspec
-
-from .rule import Rule, Side
-
-_RULES_IN_MEMORY = 200_000
+_RECORDS_IN_MEMORY = 500_000
 
 
 class Sorter:
-    """Takes rules in any order, and gives back once those of each term on one side, in order of the term.
+    """Takes lines of JSON in any order, and gives them back once, term by term.
 
     What outgrows memory goes to `file`, or to a temporary file that even a kill does not leave behind.
     """
 
-    def __init__(self, side: Side, file: Path | None = None) -> None:
-        self.size = 0
-        self._term, self._file = attrgetter("lang", side), file
-        self._held: defaultdict[tuple[str, str], list[Rule]] = defaultdict(list)
-        self._room = _RULES_IN_MEMORY
+    def __init__(self, file: Path | None = None) -> None:
+        self.size, self._file = 0, file
+        self._held: defaultdict[tuple[str, str], list[bytes]] = defaultdict(list)
         self._runs = sqlite3.connect(file or "", check_same_thread=False)
         self._runs.executescript(
-            "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; CREATE TABLE runs (lang, term, rules)"
+            "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; CREATE TABLE runs (lang, term, records)"
         )
 
-    def add(self, rules: Iterable[Rule]) -> None:
-        held, term, rest = self._held, self._term, iter(rules)
-        while some := list(islice(rest, self._room)):
-            for rule in some:
-                held[term(rule)].append(rule)
-            self.size += len(some)
-            self._room -= len(some)
-            if not self._room:
-                self._spill()
+    def add(self, lang: str, term: str, record: bytes) -> None:
+        self._held[lang, term].append(record)
+        self.size += 1
+        if not self.size % _RECORDS_IN_MEMORY:
+            self._spill()
 
     def _spill(self) -> None:
-        runs = ((*term, msgspec.msgpack.encode(run)) for term, run in self._held.items())
+        runs = ((*key, b"\n".join(run)) for key, run in self._held.items())
         self._runs.executemany("INSERT INTO runs VALUES (?, ?, ?)", runs)
         self._held.clear()
-        self._room = _RULES_IN_MEMORY
 
-    def groups(self) -> Iterator[list[Rule]]:
-        decode = msgspec.msgpack.Decoder(list[Rule]).decode
+    def groups(self) -> Iterator[tuple[str, str, bytes]]:
+        """Each language and term, in order, with its lines."""
         with closing(self._runs):
             self._spill()
             self._runs.execute("CREATE INDEX terms ON runs (lang, term)")
-            for _, runs in groupby(
-                self._runs.execute("SELECT * FROM runs ORDER BY lang, term"), itemgetter(0, 1)
-            ):
-                yield [rule for run in runs for rule in decode(run[2])]
+            rows = self._runs.execute("SELECT * FROM runs ORDER BY lang, term")
+            for (lang, term), runs in groupby(rows, itemgetter(0, 1)):
+                yield lang, term, b"\n".join([run[2] for run in runs])
         if self._file:
             self._file.unlink()
 

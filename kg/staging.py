@@ -9,6 +9,7 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import asdict, replace
 
 from ..errors import InputError
@@ -28,13 +29,16 @@ def stage(source: Source, plan: Resource, folder: Path, progress: Progress) -> R
     skipped: Counter[str] = Counter()
     relations: Counter[str] = Counter()
     langs = set()
-    sorter, scores = Sorter("rhs", folder / "sorter"), _Scores()
+    sorter, scores = Sorter(folder / "sorter"), _Scores()
     rules = progress.track(source.rules, f"Reading {plan.name}", unit="rules", step=10_000)
-    sorter.add(_normalised(rules, plan, skipped, scores))
+    encode, decode = msgspec.json.Encoder().encode, msgspec.json.Decoder(Rule).decode_lines
+    for rule in _normalised(rules, plan, skipped, scores):
+        sorter.add(rule.lang, rule.rhs, encode(rule))
 
     def groups() -> Iterator[list[Rule]]:
         with progress.task(f"Sorting {plan.name}", sorter.size, "rules") as advance:
-            for rows in sorter.groups():
+            for *_, records in sorter.groups():
+                rows = decode(records)
                 group = _merged(rows)
                 if plan.top_k and len(group) > plan.top_k:
                     best = set(map(_identity, rate(group, "", scores.are_counts)[: plan.top_k]))

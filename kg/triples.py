@@ -1,7 +1,7 @@
 """Rules, terms, senses and resources as Turtle. The index and the RDF exports are both made from this."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
@@ -23,6 +23,7 @@ def _text(value: str) -> str:
     return _encode(value).decode()
 
 
+@lru_cache(1 << 14)
 def _decimal(value: float) -> str:
     written = repr(value)
     return f"{value:.20f}" if "e" in written else written
@@ -36,7 +37,7 @@ class RuleWriter:
     """Writes one resource's rules, and describes each term and pair of senses the first time it comes up."""
 
     def __init__(self, resource: str, scratch: Path | None = None) -> None:
-        self._by_lhs = Sorter("lhs", scratch)
+        self._by_lhs = Sorter(scratch)
         self._compressor = zstandard.ZstdCompressor(level=1)
         self._name = slug(resource)
         self._resource = resource_node(resource)
@@ -60,7 +61,7 @@ class RuleWriter:
         return known
 
     def _evidence(self, rule: Rule, out: list[str]) -> str:
-        parts = [f";lx:usage {_text(label)}" for label in rule.usage]
+        parts = [f";lx:usage {_text(label)}" for label in rule.usage] if rule.usage else []
         for pair in rule.senses:
             left, right = self._sense(pair.lhs), self._sense(pair.rhs)
             node = f"<{SENSE_PAIR}{self._name}:{left}:{right}>"
@@ -74,20 +75,22 @@ class RuleWriter:
             parts.append(";lx:offensive true")
         return "".join(parts)
 
-    def _bundles(self, side: Side, rules: Sequence[Rule]) -> str:
-        node = bundles.holder(self._name, getattr(rules[0], side), rules[0].lang)
-        packed = '","'.join(bundles.pack(rules, self._compressor))
-        return f'<{node}> <{bundles.PROPERTY[side]}> "{packed}".\n'
+    def _bundles(self, side: Side, lang: str, term: str, records: Sequence[bytes]) -> str:
+        packed = '","'.join(bundles.pack(records, self._compressor))
+        return f'<{bundles.holder(self._name, term, lang)}> lx:{side}Bundle "{packed}".\n'
 
-    def rules(self, rules: Sequence[Rule]) -> str:
+    def rules(self, rules: Iterable[Rule]) -> str:
         """The statements for some rated rules. Those that share a right side should come together."""
-        self._by_lhs.add(rules)
-        out = [self._bundles("rhs", list(same)) for _, same in groupby(rules, attrgetter("rhs", "lang"))]
-        terms = self._terms
+        return "".join(self._side(*key, same) for key, same in groupby(rules, attrgetter("rhs", "lang")))
+
+    def _side(self, term: str, lang: str, rules: Iterable[Rule]) -> str:
+        out: list[str] = []
+        records, terms = [], self._terms
+        rhs, right = terms.get((term, lang)) or self._new_term(term, lang, out)
         for rule in rules:
-            lang = rule.lang
+            records.append(_encode(rule))
+            self._by_lhs.add(lang, rule.lhs, records[-1])
             lhs, left = terms.get((rule.lhs, lang)) or self._new_term(rule.lhs, lang, out)
-            rhs, right = terms.get((rule.rhs, lang)) or self._new_term(rule.rhs, lang, out)
             score = "" if rule.score is None else f';lx:score "{rule.score!r}"^^xsd:double'
             evidence = self._evidence(rule, out) if rule.senses or rule.usage or rule.offensive else ""
             out.append(
@@ -95,12 +98,12 @@ class RuleWriter:
                 f"{self._kind(rule.relation, rule.pos, rule.contexts)};lx:lhs {lhs};lx:rhs {rhs};"
                 f"lx:prior {_decimal(rule.prior)};lx:weight {_decimal(rule.weight)}{score}{evidence}.\n"
             )
-        return "".join(out)
+        return "".join(out) + self._bundles("rhs", lang, term, records)
 
     def rest(self, glosses: Iterable[tuple[str, str]]) -> Iterator[str]:
         """The statements that must wait for the last rule: bundles by left side, and definitions of senses."""
-        for rules in self._by_lhs.groups():
-            yield self._bundles("lhs", rules)
+        for lang, term, records in self._by_lhs.groups():
+            yield self._bundles("lhs", lang, term, records.split(b"\n"))
         for sense, gloss in glosses:
             yield f"<{SENSE}{slug(sense)}> skos:definition {_text(gloss)};void:inDataset {self._resource}.\n"
 
