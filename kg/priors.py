@@ -110,20 +110,24 @@ def prior_of(
 
 
 def _salience(pair: SensePair) -> float:
-    usual = sense_share(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses)
+    usual = math.sqrt(sense_share(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses))
+    if pair.lhs_elsewhere:
+        # The prior takes the part of speech as known. A reader or a search engine takes dog for a noun.
+        here = pair.lhs_senses + pair.lhs_total
+        usual *= here / (here + pair.lhs_elsewhere)
     if pair.lhs_mentions is None and not pair.lhs_count:
-        return math.sqrt(usual) * _UNCOUNTED
+        return usual * _UNCOUNTED
     mentions = (
         min(pair.lhs_mentions * lhs_share((pair,)), _MENTIONS_A_SIGHTING * (pair.lhs_count + 1))
         if pair.lhs_mentions
         else 0
     )
     common = min(1.0, math.log1p(pair.lhs_count + mentions) / math.log1p(_COMMON))
-    return math.sqrt(usual) * (_RARE + (1 - _RARE) * common)
+    return usual * (_RARE + (1 - _RARE) * common)
 
 
 def weight_of(prior: float, relation: str, contexts: Sequence[str], senses: Sequence[SensePair]) -> float:
-    """The prior, times how usual the right sense, the relation and the context are and how common the left side is."""
+    """The prior, times how usual the right sense, relation and context are, and how common the left side's use is."""
     weight = prior * (max(map(_salience, senses)) if senses else _UNCOUNTED)
     weight *= 1.0 if RELATIONS[relation].substitutable else _LOOSE
     return rounded(weight if "upward" in contexts else weight * _UNUSUAL_CONTEXT)

@@ -34,7 +34,8 @@ class SensePair(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True
     A rank is the sense's place in the term's entry for its part of speech. The left side's totals cover that
     part of speech, since a tagger can tell it; the right side's cover the whole word, as a person looks it up.
     `lhs_mentions` is how often the left side, in any sense, occurs in the source's own definitions. It is
-    None if the source cannot tell common words from rare ones.
+    None if the source cannot tell common words from rare ones. `lhs_elsewhere` is the number of its senses
+    and sightings in other parts of speech.
     """
 
     lhs: str
@@ -48,6 +49,7 @@ class SensePair(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True
     rhs_count: _Count = 0
     rhs_total: _Count = 0
     lhs_mentions: _Count | None = None
+    lhs_elsewhere: _Count = 0
 
     def ending_as(self, last: "SensePair") -> "SensePair":
         """This pair's left sense with another's right sense."""

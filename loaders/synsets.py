@@ -168,6 +168,7 @@ class Wordnet:
             b.count,
             b.total,
             a.mentions,
+            a.senses + a.total - a.pos_senses - a.pos_total,
         )
         usage = tuple(sorted({*a.usage, *b.usage})) if a.usage or b.usage else ()
         offensive = a.offensive or b.offensive
