@@ -129,7 +129,8 @@ def test_a_disk_that_fills_changes_nothing(workspace, load_rules, tmp_path, room
     load_rules("lhs,rhs\nold,rule\n")
     (tmp_path / "big.csv").write_text("lhs,rhs\n" + "".join(f"a{n},b{n % 99}\n" for n in range(3000)))
     result = subprocess.run(
-        [sys.executable, "-m", "lexent", "load", "table", tmp_path / "big.csv"],
+        # Without -B, Python would leave cut-off bytecode files.
+        [sys.executable, "-B", "-m", "lexent", "load", "table", tmp_path / "big.csv"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
         capture_output=True,
         text=True,
