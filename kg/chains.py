@@ -3,6 +3,7 @@
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple, TypedDict
 
@@ -11,7 +12,7 @@ import msgspec
 from ..ontology.relations import RELATIONS
 from .priors import lhs_share, rounded, weight_of
 from .reader import Term
-from .rule import Rule, SensePair, Side
+from .rule import Rule, SensePair, Side, display_order
 
 Fetch = Callable[[Side, Sequence[Term]], Iterable[Rule]]
 """Gets the rules that may be steps, and have one of some terms on one side."""
@@ -34,7 +35,7 @@ class ChainFields(TypedDict):
     steps: list[dict[str, object]]
 
 
-class Chain(msgspec.Struct, frozen=True):
+class Chain(msgspec.Struct, frozen=True, gc=False):
     """Steps from a left term to a right term.
 
     Attributes:
@@ -97,6 +98,13 @@ def single_steps(rule: Rule) -> list[Chain]:
     ]
 
 
+@cache
+def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> tuple[str, ...]:
+    # Two flips of a negation cancel, and the chain would hold in no context of ours.
+    return tuple(name for name in first if name in second and name != "negated")
+
+
+@cache
 def _combined(first: str, second: str) -> str | None:
     """The relation of a chain, from those of its two parts. Two loose associations in a row entail nothing."""
     if "syn" in (first, second):
@@ -121,9 +129,7 @@ def join(left: Chain, right: Chain) -> Chain | None:
         if before.pos and after.pos and before.substitutable and before.pos != after.pos:
             return None
         chance = _share(leaving)
-    # Two flips of a negation cancel, and the chain would hold in no context of ours.
-    contexts = tuple(name for name in left.contexts if name in right.contexts and name != "negated")
-    relation = _combined(left.relation, right.relation)
+    contexts, relation = _shared(left.contexts, right.contexts), _combined(left.relation, right.relation)
     if not contexts or not relation:
         return None
     return Chain(left.steps + right.steps, relation, contexts, left.strength * chance * right.strength)
@@ -132,6 +138,39 @@ def join(left: Chain, right: Chain) -> Chain | None:
 def _end(chain: Chain, side: Side) -> tuple[Term, str | None, str]:
     rule, senses = chain.steps[0 if side == "lhs" else -1]
     return (getattr(rule, side), rule.lang), getattr(senses, side, None), rule.pos
+
+
+class _Steps:
+    """The steps that have a term on one side. Most are in senses that no chain reaches, so each is made on demand."""
+
+    def __init__(self, fetch: Fetch, side: Side) -> None:
+        self._fetch, self._side = fetch, side
+        self._far_count = "rhs_count" if side == "lhs" else "lhs_count"
+        self._rules: dict[Term, dict[str | None, list[Rule]]] = {}
+        self._steps: dict[tuple[Term, str | None], list[Chain]] = {}
+
+    def learn(self, terms: Iterable[Term]) -> None:
+        new, side = sorted(set(terms).difference(self._rules)), self._side
+        self._rules.update((term, defaultdict(list)) for term in new)
+        for rule in self._fetch(side, new):
+            by_sense = self._rules[getattr(rule, side), rule.lang]
+            for sense in {getattr(pair, side) for pair in rule.senses} or [None]:
+                by_sense[sense].append(rule)
+
+    def at(self, term: Term, sense: str | None) -> list[Chain]:
+        """Those in a sense of the term and those that name none, or all if no sense is given."""
+        if (steps := self._steps.get((term, sense))) is None:
+            by_sense = self._rules[term]
+            rules = [*by_sense[sense], *by_sense[None]] if sense else set().union(*by_sense.values())
+            steps = self._steps[term, sense] = [
+                step
+                for rule in sorted(rules, key=display_order)
+                for step in single_steps(rule)
+                if not sense or getattr(step.steps[0].senses, self._side, sense) == sense
+            ]
+            # Among equal chains the first is kept, so a sense's most usual word comes first: dog, not Canis.
+            steps.sort(key=lambda step: -getattr(step.steps[0].senses, self._far_count, 0))
+        return steps
 
 
 def explore(
@@ -146,27 +185,19 @@ def explore(
     Of the chains that agree in their ends, senses, relation and contexts, only the strongest is extended.
     """
     far: Side = "rhs" if side == "lhs" else "lhs"
-    steps: dict[Term, list[Chain]] = {}
+    steps = _Steps(fetch, side)
     strongest: dict[object, float] = {}
 
-    def learn(terms: Iterable[Term]) -> None:
-        new = sorted(set(terms).difference(steps))
-        steps.update((term, []) for term in new)
-        for rule in sorted(fetch(side, new), key=_step_order):
-            steps[getattr(rule, side), rule.lang] += single_steps(rule)
-        for term in new:
-            # Among equal chains the first is kept, so a sense's most usual word comes first: dog, not Canis.
-            steps[term].sort(key=lambda step: -getattr(step.steps[0].senses, f"{far}_count", 0))
-
     def longer(chain: Chain) -> Iterator[Chain]:
-        visited = chain.terms
-        for step in steps[_end(chain, far)[0]]:
-            joined = join(chain, step) if side == "lhs" else join(step, chain)
-            if joined and getattr(step.steps[0].rule, far) not in visited:
+        visited, contexts = chain.terms, set(chain.contexts)
+        for step in steps.at(*_end(chain, far)[:2]):
+            if contexts.isdisjoint(step.contexts) or getattr(step.steps[0].rule, far) in visited:
+                continue
+            if joined := join(chain, step) if side == "lhs" else join(step, chain):
                 yield joined
 
-    learn(starts)
-    level: Iterable[Chain] = [chain for term in dict.fromkeys(starts) for chain in steps[term]]
+    steps.learn(starts)
+    level: Iterable[Chain] = [chain for term in dict.fromkeys(starts) for chain in steps.at(term, None)]
     for length in range(1, depth + 1):
         frontier = {}
         for chain in level:
@@ -176,12 +207,8 @@ def explore(
                 strongest[key] = chain.strength
                 frontier[key] = chain
         open_ends = [chain for chain in frontier.values() if go_on(chain)]
-        learn(_end(chain, far)[0] for chain in open_ends)
+        steps.learn(_end(chain, far)[0] for chain in open_ends)
         level = (joined for chain in open_ends for joined in longer(chain))
-
-
-def _step_order(rule: Rule) -> tuple[float, str, str, str, str, str]:
-    return -rule.weight, rule.lhs, rule.rhs, rule.relation, rule.pos, rule.resource
 
 
 def towards(

@@ -93,11 +93,10 @@ class Search:
         return self.reader.rules(side, terms, self._names(selections), relations)
 
     def _steps(self, selections: Sequence[Selection], side: Side, terms: Sequence[Term]) -> list[Rule]:
-        return [
-            rule
-            for rule in self._fetch(selections, side, terms)
-            if any(s.admits_step(rule) for s in selections)
-        ]
+        rules = self._fetch(selections, side, terms)
+        if len(selections) == 1:
+            return list(filter(selections[0].admits_step, rules))
+        return [rule for rule in rules if any(s.admits_step(rule) for s in selections)]
 
     def _taken(self, selection: Selection, found: list[Rule], whole_sides: bool) -> list[Rule]:
         """Those of `found` that a selection takes. `whole_sides` says that no right side's rules are missing."""
