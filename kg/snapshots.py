@@ -7,6 +7,7 @@ snapshot-*/index/         the Oxigraph store, which can be rebuilt from the dump
 snapshot-*/lease          an empty database, on which each reader holds a shared lock
 """
 
+import io
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -59,7 +60,9 @@ class Snapshot:
 def current_name(root: Path) -> str | None:
     """The name of the current snapshot, if anything was ever loaded."""
     try:
-        return (root / POINTER).read_bytes().decode(errors="replace")
+        # Every question asks this, and pathlib would take a tenth of a lookup's time over it.
+        with io.FileIO(f"{root}/{POINTER}") as pointer:
+            return pointer.read(100).decode(errors="replace")
     except FileNotFoundError:
         return None
 

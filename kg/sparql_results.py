@@ -13,6 +13,7 @@ Value = str | int | float | bool | None
 SparqlResult = bool | list[dict[str, Value]]
 
 _XSD = PREFIXES["xsd"]
+_BOOLEAN = f"{_XSD}boolean"
 _NUMBERS = {f"{_XSD}integer": int, f"{_XSD}decimal": float, f"{_XSD}double": float, f"{_XSD}float": float}
 
 
@@ -55,12 +56,14 @@ def _cell(term: ox.NamedNode | ox.BlankNode | ox.Literal) -> Cell:
 def _value(cell: Cell | None) -> Value:
     if cell is None:
         return None
-    if cell.datatype == f"{_XSD}boolean":
+    if not cell.datatype:
+        return f"_:{cell.value}" if cell.type == "bnode" else cell.value
+    if cell.datatype == _BOOLEAN:
         return cell.value in ("true", "1")
     try:
         return _NUMBERS[cell.datatype](cell.value)  # type: ignore[no-any-return]
     except (KeyError, ValueError):
-        return f"_:{cell.value}" if cell.type == "bnode" else cell.value
+        return cell.value
 
 
 def shortened(value: Value) -> Value:
