@@ -23,6 +23,8 @@ from .staging import stage
 _DELETE_COST = 4
 #: Compaction rewrites the whole index, so it waits for a change of at least this share.
 _WORTH_COMPACTING = 0.2
+#: From this many rules, a third of the disk is worth a second compaction.
+_WORTH_COMPRESSING = 2_000_000
 
 
 class _Change:
@@ -49,16 +51,22 @@ class _Change:
         reusable = self.last and self.last.contents.index == INDEX_VERSION and not afresh
         if self.last and reusable and _DELETE_COST * _size(gone) < _size(resources) - _size(new):
             open_index(self.last).backup(folder)
-            store = ox.Store(folder)
+            afresh = False
         else:
-            gone, new = [], resources
-            store = ox.Store(folder)
-            index.add_ontology(store)
+            gone, new, afresh = [], resources, True
+        store = ox.Store(folder)
         try:
             for resource in gone:
                 index.delete(store, resource, self.progress)
             for resource in new:
                 index.add(store, resource, self.draft, self.progress)
+            if afresh:
+                # RocksDB compresses only what it merges into a large level that is there already. The ontology's
+                # keys fall all over that level, so adding them afterwards has it written again.
+                if _size(new) >= _WORTH_COMPRESSING:
+                    with self.progress.task("Ordering the index"):
+                        store.optimize()
+                index.add_ontology(store)
             store.flush()
             if _size(new) >= _WORTH_COMPACTING * _size(resources):
                 with self.progress.task("Compacting the index"):
