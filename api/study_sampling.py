@@ -1,10 +1,11 @@
 """The options of a study, checked and turned into its design."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Required, TypedDict, Unpack
 
-from ..errors import InputError
+from ..errors import InputError, NotFoundError
+from ..evaluation.planning import origin_of
 from ..evaluation.retrieval import Arm, Check
 from ..evaluation.sample import Design, Sample
 from ..kg.rule import normal_term
@@ -22,7 +23,7 @@ class SampleOptions(TypedDict, total=False):
 
     Attributes:
         hypotheses: A file of lines or TREC topics, or a list. By default, the corpus's own compounds.
-        resources: One selection or several, each a row of the report.
+        resource: One selection or several, each a row of the report.
         check_context: Selections to evaluate with context checks, each in a row named `S+context`.
         checks: More rows, by name: a selection, and a test of which of its applications to keep.
         per_rule: The most texts to sample for each rule. 10 by default.
@@ -32,7 +33,7 @@ class SampleOptions(TypedDict, total=False):
 
     corpus: Required[str]
     hypotheses: StrPath | Iterable[str] | None
-    resources: str | Selection | Iterable[str | Selection]
+    resource: str | Selection | Iterable[str | Selection]
     check_context: str | Selection | Iterable[str | Selection]
     checks: Mapping[str, tuple[str | Selection, Check]]
     per_rule: int
@@ -47,8 +48,8 @@ def design_of(
     """The design that the options describe. With a `stored` sample of it, the corpus may be gone."""
     if unknown := options.keys() - SampleOptions.__annotations__:
         raise InputError.unknown("option", min(unknown), SampleOptions.__annotations__)
-    arms = {str(one): Arm(str(one), one) for one in _selections(options.get("resources", ()))}
-    if in_context := _selections(options.get("check_context", ())):
+    arms = {str(one): Arm(str(one), one) for one in selections_of(options.get("resource", ()))}
+    if in_context := selections_of(options.get("check_context", ())):
         from .applying import ContextCheck
 
         context = ContextCheck(workspace, options["corpus"])
@@ -81,7 +82,23 @@ def design_of(
     return design, list(arms.values())
 
 
-def _selections(chosen: str | Selection | Iterable[str | Selection]) -> list[Selection]:
+def remark_on_changes(workspace: "Workspace", old: Sample, arms: Sequence[Arm]) -> None:
+    """Say so if the corpus or a resource is no longer what a stored sample was drawn from."""
+    try:
+        now = origin_of(workspace, workspace.corpus.get(old.design.corpus), arms)
+    except NotFoundError:
+        return
+    changed = [row for row, was in old.origin.resources.items() if now.resources[row].digest != was.digest]
+    changed += [old.design.corpus] * (now.corpus_digest != old.origin.corpus_digest)
+    if changed:
+        workspace.progress.note(
+            f"Changed since this study was sampled: {', '.join(changed)}. It goes on with the old sample; "
+            "add --resample to draw a new one."
+        )
+
+
+def selections_of(chosen: str | Selection | Iterable[str | Selection]) -> list[Selection]:
+    """One selection or several, parsed."""
     return [*map(Selection.parse, [chosen] if isinstance(chosen, str | Selection) else chosen)]
 
 

@@ -121,7 +121,7 @@ def test_a_check_filters_applications_before_sampling(workspace, options, oracle
 def test_a_restricted_resource_is_refused(workspace, options, load_rules):
     load_rules("lhs,rhs\nlake,water\noutput,production\n", "part", only_rhs=["water"])
     with pytest.raises(InputError, match="pollution"):
-        workspace.eval.sample("s", **options | {"resources": "part"})
+        workspace.eval.sample("s", **options | {"resource": "part"})
 
 
 def test_a_dry_run_stores_nothing(cli, arguments, workspace):
@@ -133,8 +133,8 @@ def test_a_dry_run_stores_nothing(cli, arguments, workspace):
 def test_other_options_need_a_resample_which_keeps_the_answers(studies, options, annotate):
     annotate("a")
     with pytest.raises(InputError, match=r"other options \(resources\)"):
-        studies.sample("s", **options | {"resources": "loose"})
-    assert studies.sample("s", resample=True, **options | {"resources": "loose"}).items == 8
+        studies.sample("s", **options | {"resource": "loose"})
+    assert studies.sample("s", resample=True, **options | {"resource": "loose"}).items == 8
     studies.sample("s", resample=True, **options)
     assert studies.desk("s", "a").pending() == []
 
@@ -149,7 +149,7 @@ def test_a_study_outlives_its_resources_and_corpus(workspace, studies, options, 
 
 def test_the_sample_and_sheet_do_not_depend_on_the_hash_seed(arguments, tmp_path):
     script = "import sys, lexent; s = lexent.open().eval; s.sample(sys.argv[1], corpus='tiny', per_rule=2, budget=9,"
-    script += " hypotheses=sys.argv[2], resources=['tight', 'loose']); print(s.get(sys.argv[1]).sample(),"
+    script += " hypotheses=sys.argv[2], resource=['tight', 'loose']); print(s.get(sys.argv[1]).sample(),"
     script += " s.desk(sys.argv[1], 'a').cards())"
     outputs = [
         subprocess.run(
@@ -192,8 +192,19 @@ def test_the_whole_subtree_is_a_selection_with_a_depth(wordnet_workspace, worksp
     (tmp_path / "dogs.txt").write_text("The puppy barks.\nA Pekinese barks.\n")
     corpus = workspace.corpus.add("dogs", tmp_path / "dogs.txt", unit="line", jobs=1)
     design, arms = design_of(
-        workspace, None, corpus="dogs", hypotheses=["dog"], resources=["wn-d", "wn-d:depth=30"]
+        workspace, None, corpus="dogs", hypotheses=["dog"], resource=["wn-d", "wn-d:depth=30"]
     )
     sample, _ = make_sample(wordnet_workspace, corpus, design, arms)
     direct, subtree = ({s.pair[0] for s in sample.of(row)[0].strata} for row in design.resources)
     assert (direct, subtree) == ({"puppy"}, {"puppy", "Pekinese"})
+
+
+def test_sampling_one_study_does_not_hold_up_another(workspace, options, monkeypatch):
+    def meanwhile(candidates):
+        if "other" not in workspace.eval:
+            workspace.eval.sample("other", **options)
+        return [True] * len(candidates)
+
+    monkeypatch.setattr(workspace.progress, "note", pytest.fail)
+    workspace.eval.sample("s", checks={"slow": ("tight", meanwhile)}, **options)
+    assert workspace.eval.names() == ["other", "s"]
