@@ -128,7 +128,7 @@ class Contexts:
         if not held and (remark := _lacking(english, parses, embeds)):
             workspace.progress.note(remark)
         vectors = self.vectors[model] if embeds else None
-        self._held[lang, model] = Context(workspace.graph, analyzer, self.parser if parses else None, vectors)
+        self._held[lang, model] = Context(workspace, analyzer, self.parser if parses else None, vectors)
         return self._held[lang, model]
 
 

@@ -142,9 +142,9 @@ class Corpora:
         terms: str | Sequence[str],
         *,
         without: str | Sequence[str] = (),
-        limit: int | None = 20,
+        limit: int | None = None,
     ) -> Found:
-        """The first `limit` texts that hold every term, by the rules of `Corpus.match`."""
+        """The texts that hold every term, or the first `limit` of them, by the rules of `Corpus.match`."""
         _check_limit(limit)
         corpus = self.get(name)
         terms = [terms] if isinstance(terms, str) else terms

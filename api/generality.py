@@ -133,9 +133,9 @@ class Generality:
         self,
         data: StrPath | Iterable[StrPath] = "rte",
         *,
-        methods: Iterable[str] = METHODS,
-        measures: Iterable[str] = (),
-        levels: Iterable[str] = (),
+        method: str | Iterable[str] = METHODS,
+        measure: str | Iterable[str] = (),
+        level: str | Iterable[str] = (),
         limit: int | None = None,
         seed: int = 0,
         encoding: str | None = None,
@@ -144,16 +144,17 @@ class Generality:
     ) -> "Benchmark":
         """Score the methods and two baselines on labelled files, or on `rte`, the public RTE-1 to 3.
 
-        AISs runs with the paper's eight `measures` and three `levels` unless some are named, and is left out if
+        AISs runs with the paper's eight measures and three levels unless some are named, and is left out if
         there is no corpus. `limit` takes a random sample of the pairs.
         """
         from ..generality import benchmark, pairs
         from ..generality.levels import LEVELS, level_named
         from ..generality.measures import PAPER_MEASURES, measure_named
 
-        methods = [_method_named(method) for method in methods]
+        methods, measures, asked = ([x] if isinstance(x, str) else x for x in (method, measure, level))
+        methods = [*map(_method_named, methods)]
         chosen = {name.lower(): measure_named(name) for name in measures} or PAPER_MEASURES
-        levels = list(dict.fromkeys(map(level_named, levels))) or LEVELS
+        levels = list(dict.fromkeys(map(level_named, asked))) or LEVELS
         if limit is not None and limit < 1:
             raise InputError(f"The limit counts from 1, not {limit}.")
         means = Means(self._workspace, setting)
@@ -169,7 +170,7 @@ class Generality:
             self._workspace.progress.note(f"AISs is left out, as it needs a corpus. {means.remedy}")
         if "graph" in methods:
             evidence = means.evidence([pair[:2] for pair in dataset.questions])
-            predictions.append(("graph", None, None, [decide(found).generality for found in evidence]))
+            predictions.append(("graph", None, None, [found.generality for found in decide(evidence)]))
         predictions += benchmark.baselines(dataset.questions, means.analyzer, stop_words)
         return benchmark.scored(dataset, predictions)
 
@@ -202,7 +203,7 @@ class Generality:
     ) -> "Sequence[Comparison | Decision]":
         means = Means(self._workspace, setting)
         if chosen_method(method, measure, level) == "graph":
-            return [decide(evidence) for evidence in means.evidence(pairs)]
+            return decide(means.evidence(pairs))
         from ..generality.paper import decide_by_aiss
 
         counts, level = means.needed_counts("aiss"), level or DEFAULT_LEVEL

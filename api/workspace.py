@@ -1,7 +1,7 @@
 """The workspace: one folder that holds a user's graph, corpora and studies, and every job that uses them."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
@@ -99,11 +99,6 @@ class Workspace(RuleGraph):
         self._source.release()
         if "contexts" in vars(self):
             self.contexts.release()
-
-    @property
-    def graph(self) -> RuleGraph:
-        """The workspace's rules, for code that should only read them."""
-        return self
 
     def through(self, store: Store) -> RuleGraph:
         """The rules of another store, in which words are looked up as they are here."""
@@ -210,15 +205,22 @@ class Workspace(RuleGraph):
 
     def score(
         self,
-        pairs: Iterable[tuple[str, str]],
+        pairs: StrPath | Iterable[tuple[str, str]],
         *,
         resource: Selections = None,
         lang: str | None = None,
         embeddings: bool = True,
+        columns: Sequence[str] | None = None,
+        encoding: str | None = None,
     ) -> "list[Scored]":
-        """Rate each pair from 0 to 1 by how surely its left side entails its right, whether or not a rule exists."""
-        from .fusion import score
+        """Rate each pair from 0 to 1 by how surely its left side entails its right, whether or not a rule exists.
 
+        `pairs` may be a table with the columns `lhs` and `rhs`.
+        """
+        from .fusion import read_word_pairs, score
+
+        if isinstance(pairs, str | os.PathLike):
+            pairs = read_word_pairs(pairs, columns, encoding)
         return score(self, pairs, resource, lang, embeddings and self._embedder, self.progress)
 
     @cached_property

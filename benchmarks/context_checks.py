@@ -61,7 +61,7 @@ def main():
     options = parser.parse_args()
     workspace = lexent.open(options.home)
     design = {name: getattr(options, name) for name in ("corpus", "hypotheses", "per_rule", "budget")}
-    run = workspace.eval.run(options.study, resources="wn-d", check_context=["wn-d", "fused"], **design)
+    run = workspace.eval.run(options.study, resource="wn-d", check_context=["wn-d", "fused"], **design)
     rows = run.report.resources
     show(
         [

@@ -37,7 +37,7 @@ def main() -> None:
     options = parser.parse_args()
     workspace = lexent.open(options.home)
     design, arms = design_of(
-        workspace, None, corpus="english", hypotheses=options.hypotheses, resources="wn-d"
+        workspace, None, corpus="english", hypotheses=options.hypotheses, resource="wn-d"
     )
     _, items = make_sample(workspace, workspace.corpus.get("english"), design, arms)
     pairs = sorted({(item.text, item.intermediate) for item in items})

@@ -1,6 +1,5 @@
 """`lexent apply`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,14 +7,24 @@ import typer
 
 from ..errors import InputError
 from . import filters as by
-from .common import EncodingOption, Format, FormatOption, emit, note, printable, workspace
+from .common import (
+    EncodingOption,
+    Format,
+    FormatOption,
+    LimitOption,
+    emit,
+    most_shown,
+    note,
+    printable,
+    say_if_cut,
+    workspace,
+)
 
 if TYPE_CHECKING:
     from ..inference.applying import Application
 
 app = typer.Typer()
 
-_SCREENFUL = 30
 _COLUMNS = ["term", "span", "rule", "relation", "polarity", "likelihood", "weight", "resource"]
 
 
@@ -43,12 +52,7 @@ def apply(
     embedding_model: Annotated[
         str | None, typer.Option(help="An ONNX sentence model on Hugging Face, or its folder.")
     ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(
-            min=0, help=f"Show the first so many a sentence; 0 for all. A terminal shows {_SCREENFUL}."
-        ),
-    ] = None,
+    limit: LimitOption = None,
     encoding: EncodingOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -58,8 +62,7 @@ def apply(
     if (text is None) == (file is None):
         raise InputError('Give either a text, as in: lexent apply "I saw a dog", or --file.')
     home = workspace(ctx)
-    if limit is None and format is Format.table and sys.stdout.isatty():
-        limit = _SCREENFUL
+    limit = most_shown(limit, format)
     results = home.apply_each(
         (line for _, line in read_list(file, encoding)) if file else [text or ""],
         hypothesis=hypothesis,
@@ -79,7 +82,7 @@ def apply(
         nonlocal entailed
         kept = [one for one in found if not one.blocked]
         entailed += len(kept)
-        return [one.as_dict() for part in (kept, found[len(kept) :]) for one in part[: limit or None]]
+        return [one.as_dict() for part in (kept, found[len(kept) :]) for one in part[:limit]]
 
     columns = _COLUMNS + ["blocked"] * blocked
     if format is Format.table:
@@ -88,8 +91,7 @@ def apply(
             if found and (file or number > 1):
                 print("\n" * (number > 1) + f"{number}. {printable(found[0].text)}")
             emit(rows, format, columns)
-            if len(rows) < len(found):
-                print(f"{len(rows):,} of {len(found):,}. Add --limit 0 for all.")
+            say_if_cut(len(rows), len(found), format)
     else:
         rows_of_all = (row for found in results for row in shown(found))
         emit(rows_of_all, format, ["sentence", *columns[:2], "start", "end", *columns[2:]])

@@ -13,6 +13,7 @@ import typer
 if TYPE_CHECKING:
     from ..api.workspace import Workspace
 
+_SCREENFUL = 30
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -27,6 +28,12 @@ class Format(StrEnum):
 
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="How to print results.")]
 EncodingOption = Annotated[str | None, typer.Option(help="The file's encoding, if it is not UTF-8.")]
+ColumnsOption = Annotated[
+    str | None, typer.Option(help="For a file with no header: its columns in order, with - for one to skip.")
+]
+LimitOption = Annotated[
+    int | None, typer.Option(min=0, help=f"Show the first so many; 0 for all. A terminal shows {_SCREENFUL}.")
+]
 JobsOption = Annotated[int | None, typer.Option(help="How many processes to use. Default: one a core.")]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
@@ -50,6 +57,24 @@ def workspace(ctx: typer.Context) -> "Workspace":
     return ctx.with_resource(
         Workspace(settings.home, endpoint=settings.endpoint, progress=TerminalProgress())
     )
+
+
+def column_names(columns: str | None) -> list[str] | None:
+    """The names in a `--columns` option."""
+    return [name.strip() for name in columns.split(",")] if columns else None
+
+
+def most_shown(limit: int | None, format: Format) -> int | None:
+    """How many rows a `--limit` option asks for, or None for all. Only a terminal's table is cut unasked."""
+    if limit is None and format is Format.table and sys.stdout.isatty():
+        return _SCREENFUL
+    return limit or None
+
+
+def say_if_cut(shown: int, total: int, format: Format) -> None:
+    """End a table that `--limit` has cut short."""
+    if shown < total and format is Format.table:
+        print(f"{shown:,} of {total:,}. Add --limit 0 for all.")
 
 
 def note(message: str) -> None:

@@ -6,14 +6,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .common import EncodingOption, Format, FormatOption, JobsOption, SchedulerOption, emit, note, workspace
+from .common import (
+    ColumnsOption,
+    EncodingOption,
+    Format,
+    FormatOption,
+    JobsOption,
+    LimitOption,
+    SchedulerOption,
+    column_names,
+    emit,
+    most_shown,
+    note,
+    say_if_cut,
+    workspace,
+)
 
 if TYPE_CHECKING:
     from ..text.corpus_files import CorpusInfo
 
 app = typer.Typer(help="Index, search and parse corpora.", no_args_is_help=True)
-
-_TABLE_LIMIT = 20
 
 Name = Annotated[str, typer.Argument(help="The corpus's name in the workspace.", metavar="NAME")]
 
@@ -37,9 +49,7 @@ def add(
     lang: Annotated[str | None, typer.Option(help="The texts' language, such as pt. Default: en.")] = None,
     unit: Annotated[Unit, typer.Option(case_sensitive=False, help="What one text is.")] = Unit.sentence,
     encoding: EncodingOption = None,
-    columns: Annotated[
-        str | None, typer.Option(help="The columns of a table with no header, such as id,-,text.")
-    ] = None,
+    columns: ColumnsOption = None,
     text_column: Annotated[
         str | None, typer.Option(help="The column or JSON key that holds the text, if it is not 'text'.")
     ] = None,
@@ -54,7 +64,7 @@ def add(
         lang=lang,
         unit=unit.value,
         encoding=encoding,
-        columns=[column.strip() for column in columns.split(",")] if columns else None,
+        columns=column_names(columns),
         text_column=text_column,
         jobs=jobs,
         scheduler=scheduler,
@@ -88,16 +98,12 @@ def search(
     without: Annotated[
         list[str] | None, typer.Option(help="Leave out texts that hold every term given with this option.")
     ] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=0, help=f"The most texts to print. Default: all, or {_TABLE_LIMIT} in a table."),
-    ] = None,
+    limit: LimitOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Find the texts that hold every term, by lemma, as an evaluation does."""
     corpora = workspace(ctx).corpus
-    limit = _TABLE_LIMIT if limit is None and format is Format.table else limit
-    found = corpora.search(name, terms, without=without or (), limit=limit)
+    found = corpora.search(name, terms, without=without or (), limit=most_shown(limit, format))
     emit(
         map(vars, found.hits),
         format,
@@ -105,8 +111,7 @@ def search(
     )
     if not found.total:
         note(corpora.why_none(name, terms))
-    elif found.total > len(found.hits):
-        note(f"{len(found.hits):,} of {found.total:,}. Raise --limit to see more.")
+    say_if_cut(len(found.hits), found.total, format)
 
 
 @app.command()
@@ -116,7 +121,7 @@ def parse(
     model: Annotated[
         str | None, typer.Option(help="An installed spaCy model, or its folder. Default: en_core_web_sm.")
     ] = None,
-    limit: Annotated[int | None, typer.Option(min=0, help="Stop once this many texts are parsed.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="Stop once this many texts are parsed.")] = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     format: FormatOption = Format.table,
@@ -135,27 +140,28 @@ def multiwords(
     name: Name,
     max_words: Annotated[int, typer.Option(help="The most words in a unit, up to 7.")] = 4,
     min_count: Annotated[int, typer.Option(min=2, help="The fewest occurrences of a unit.")] = 3,
-    all_: Annotated[
-        bool, typer.Option("--all", help="Keep units that start or end with a function word.")
+    function_words: Annotated[
+        bool, typer.Option("--function-words", help="Keep units that start or end with a function word.")
     ] = False,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=0, help=f"The most units to print. Default: all, or {_TABLE_LIMIT} in a table."),
-    ] = None,
+    limit: LimitOption = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Extract multiword units by Mutual Expectation and LocalMaxs, strongest first."""
     units = workspace(ctx).corpus.multiwords(
-        name, max_words=max_words, min_count=min_count, function_words=all_, jobs=jobs, scheduler=scheduler
+        name,
+        max_words=max_words,
+        min_count=min_count,
+        function_words=function_words,
+        jobs=jobs,
+        scheduler=scheduler,
     )
-    shown = units[: _TABLE_LIMIT if limit is None and format is Format.table else limit]
+    shown = units[: most_shown(limit, format)]
     emit((unit._asdict() for unit in shown), format, ["text", "occurrences", "expectation"])
-    if len(shown) < len(units):
-        note(f"{len(shown):,} of {len(units):,}. Raise --limit to see more.")
-    elif not units:
-        note("No unit was found. Try --all, or a lower --min-count.")
+    say_if_cut(len(shown), len(units), format)
+    if not units:
+        note("No unit was found. Try --function-words, or a lower --min-count.")
 
 
 def _describe(corpora: list["CorpusInfo"], format: Format) -> None:

@@ -6,8 +6,16 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
-from .common import EncodingOption, Format, FormatOption, emit, emit_json, workspace
-from .eval_options import Columns, column_names
+from .common import (
+    ColumnsOption,
+    EncodingOption,
+    Format,
+    FormatOption,
+    column_names,
+    emit,
+    emit_json,
+    workspace,
+)
 from .filters import Lang, MinPrior, Resource
 
 app = typer.Typer()
@@ -20,7 +28,9 @@ def entails(
     ctx: typer.Context,
     text: Annotated[str | None, typer.Argument(metavar="TEXT")] = None,
     hypothesis: Annotated[str | None, typer.Argument(metavar="HYPOTHESIS")] = None,
-    file: Annotated[Path | None, typer.Option(help="A table with the columns text and hypothesis.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", help="A table with the columns text and hypothesis.")
+    ] = None,
     lang: Lang = None,
     resource: Resource = None,
     min_prior: MinPrior = None,
@@ -29,7 +39,7 @@ def entails(
         typer.Option(help="Whether to parse. Default: yes for English, if the extra is installed."),
     ] = None,
     encoding: EncodingOption = None,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Decide a pair of sentences that differ in words or modifiers, and give the proof."""

@@ -9,7 +9,18 @@ import typer
 
 from . import eval_learn, eval_people, eval_report
 from . import eval_options as options
-from .common import EncodingOption, Format, FormatOption, emit, emit_json, note, printable, workspace
+from .common import (
+    ColumnsOption,
+    EncodingOption,
+    Format,
+    FormatOption,
+    column_names,
+    emit,
+    emit_json,
+    note,
+    printable,
+    workspace,
+)
 from .eval_options import StudyName
 from .eval_report import HtmlOption, ReportFormat, ReportFormatOption, show_report
 
@@ -135,7 +146,7 @@ def pairs(
         bool, typer.Option("--score", help="Add a row for lexent score on all the resources together.")
     ] = False,
     lang: Annotated[str | None, typer.Option(help="The pairs' language.")] = None,
-    columns: options.Columns = None,
+    columns: ColumnsOption = None,
     encoding: EncodingOption = None,
     format: FormatOption = Format.table,
 ) -> None:
@@ -147,7 +158,7 @@ def pairs(
         positive=positive or (),
         score=score,
         lang=lang,
-        columns=options.column_names(columns),
+        columns=column_names(columns),
         encoding=encoding,
     )
     options.emit_structs(results, format)
@@ -185,7 +196,7 @@ def _design(
 ) -> "SampleOptions":
     return {
         "corpus": corpus,
-        "resources": resources or (),
+        "resource": resources or (),
         "check_context": check_context or (),
         "hypotheses": hypotheses,
         "per_rule": per_rule,

@@ -33,7 +33,7 @@ def learn(
     resource = home.eval.learn(
         study,
         name=name,
-        resources=resources or (),
+        resource=resources or (),
         labels=labels,
         judged_only=judged_only,
         min_trust=min_trust,

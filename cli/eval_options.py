@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 _SAMPLING, _JUDGE = "Sampling", "Model judge"
 
 StudyName = Annotated[str, typer.Argument(help="The study's name in the workspace.", metavar="STUDY")]
-Columns = Annotated[str | None, typer.Option(help="The columns, in order, of a table with no header.")]
 MinTrust = Annotated[
     float, typer.Option(help="Leave out annotators who get less than this share of gold items right.")
 ]
@@ -97,11 +96,6 @@ class TaskName(StrEnum):
 TaskOption = Annotated[
     TaskName | None, typer.Option(case_sensitive=False, help="What to label. Default: the study's main task.")
 ]
-
-
-def column_names(columns: str | None) -> list[str] | None:
-    """The names in a `--columns` option."""
-    return columns.split(",") if columns else None
 
 
 def chosen_judge(

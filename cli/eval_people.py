@@ -8,8 +8,19 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..plurals import counted
-from .common import EncodingOption, Format, FormatOption, emit, emit_json, note, printable, workspace
-from .eval_options import Columns, MinTrust, Seed, StudyName, TaskOption, column_names, emit_structs
+from .common import (
+    ColumnsOption,
+    EncodingOption,
+    Format,
+    FormatOption,
+    column_names,
+    emit,
+    emit_json,
+    note,
+    printable,
+    workspace,
+)
+from .eval_options import MinTrust, Seed, StudyName, TaskOption, emit_structs
 from .eval_report import print_table
 
 if TYPE_CHECKING:
@@ -139,7 +150,7 @@ def import_sheet(
     task: TaskOption = None,
     role: RoleOption = "annotator",
     encoding: EncodingOption = None,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Save a sheet's answers, all or none. It is safe to repeat."""
@@ -206,7 +217,7 @@ def collect(
         Path, typer.Argument(help="A table with the columns text, hypothesis and, optionally, gold.")
     ],
     seed: Seed = 0,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     encoding: EncodingOption = None,
 ) -> None:
     """Start a study in which people label sentence pairs as generality, entailment or other."""

@@ -7,18 +7,19 @@ import typer
 
 from ..plurals import counted
 from .common import (
+    ColumnsOption,
     EncodingOption,
     Format,
     FormatOption,
     JobsOption,
     SchedulerOption,
+    column_names,
     emit,
     emit_json,
     note,
     printable,
     workspace,
 )
-from .eval_options import Columns, column_names
 from .filters import Resource
 
 if TYPE_CHECKING:
@@ -114,7 +115,7 @@ def classify(
     resource: Resource = None,
     parse: Parse = False,
     encoding: EncodingOption = None,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     format: FormatOption = Format.table,
@@ -158,7 +159,7 @@ def benchmark(
         Path | None, typer.Option("--output", "-o", help="Write a heat map: .svg, .png or .pdf.")
     ] = None,
     encoding: EncodingOption = None,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
     format: FormatOption = Format.table,
@@ -171,9 +172,9 @@ def benchmark(
         drawing.format_of(output, drawing.HEAT_MAP_FORMATS)
     found = workspace(ctx).generality.benchmark(
         files,
-        methods=method or METHODS,
-        measures=measure or (),
-        levels=level or (),
+        method=method or METHODS,
+        measure=measure or (),
+        level=level or (),
         limit=limit,
         seed=seed,
         encoding=encoding,
@@ -209,7 +210,9 @@ def order(
     items: Annotated[
         list[str] | None, typer.Argument(help="Words, or sentences in quotes.", metavar="WORD...")
     ] = None,
-    file: Annotated[Path | None, typer.Option(help="A file with one word or sentence a line.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", help="A file with one word or sentence a line.")
+    ] = None,
     method: Annotated[str, typer.Option(help="graph, textrank, subsumption or rank.")] = "graph",
     measure: Measure = None,
     level: Level = None,

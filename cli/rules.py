@@ -1,16 +1,25 @@
 """`lexent rules` and `lexent explain`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from . import filters as by
-from .common import Format, FormatOption, emit, emit_json, note, printable, workspace
+from .common import (
+    Format,
+    FormatOption,
+    LimitOption,
+    emit,
+    emit_json,
+    most_shown,
+    note,
+    printable,
+    say_if_cut,
+    workspace,
+)
 
 app = typer.Typer()
 
-_SCREENFUL = 30
 _COLUMNS = ["lhs", "rhs", "pos", "relation", "contexts", "prior", "weight", "resource"]
 
 
@@ -26,10 +35,7 @@ def rules(
     min_prior: by.MinPrior = None,
     depth: by.Depth = None,
     lang: by.Lang = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=0, help=f"Show the first so many; 0 for all. A terminal shows {_SCREENFUL}."),
-    ] = None,
+    limit: LimitOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """List rules, best first. 'rules --rhs water' gives what entails water."""
@@ -37,10 +43,8 @@ def rules(
 
     graph = workspace(ctx)
     filters = by.chosen(ctx)
-    if limit is None and format is Format.table and sys.stdout.isatty():
-        limit = _SCREENFUL
     found = graph.progress.track(graph.iter_rules(rhs, lhs, **filters), "Reading", unit="rules")
-    shown, total = best_rules(found, limit or None)
+    shown, total = best_rules(found, most_shown(limit, format))
     columns = (
         _COLUMNS + ["via"] * any(rule.via for rule in shown) + ["lang"] * (len({r.lang for r in shown}) > 1)
     )
@@ -49,8 +53,7 @@ def rules(
         from ..api.hints import why_no_rules
 
         note(printable(why_no_rules(graph, rhs or [], lhs or [], **filters)))
-    elif len(shown) < total and format is Format.table:
-        print(f"{len(shown):,} of {total:,}. Add --limit 0 for all.")
+    say_if_cut(len(shown), total, format)
 
 
 @app.command()

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from . import filters
-from .common import EncodingOption, Format, FormatOption, emit, note, workspace
-from .eval_options import Columns, column_names
+from .common import ColumnsOption, EncodingOption, Format, FormatOption, column_names, emit, note, workspace
 
 app = typer.Typer()
 
@@ -21,17 +20,21 @@ def score(
     embeddings: Annotated[
         bool, typer.Option(help="Use embeddings too, if the context extra is installed.")
     ] = True,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     encoding: EncodingOption = None,
     format: FormatOption = Format.table,
 ) -> None:
     """Rate how surely each left word entails its right word, whether or not a rule exists."""
     from msgspec.structs import asdict
 
-    from ..api.fusion import read_word_pairs
-
-    pairs = read_word_pairs(file, column_names(columns), encoding)
-    scored = workspace(ctx).score(pairs, resource=resource, lang=lang, embeddings=embeddings)
+    scored = workspace(ctx).score(
+        file,
+        resource=resource,
+        lang=lang,
+        embeddings=embeddings,
+        columns=column_names(columns),
+        encoding=encoding,
+    )
     emit(map(asdict, scored), format, ["lhs", "rhs", "score", "known"])
     if not scored:
         note("The file has no pairs. Write rows such as: lake,water")

@@ -52,7 +52,7 @@ def build(
     distinct: Annotated[float, "θ1: a new committee is less similar than this to every earlier one."] = 0.35,
     covered: Annotated[float, "θ2: a word this similar to a committee needs no new one."] = 0.25,
     member: Annotated[float, "σ: a word this similar to a committee joins its cluster."] = 0.1,
-    labels: Annotated[int, "The most labels of a cluster."] = 3,
+    max_labels: Annotated[int, "The most labels of a cluster."] = 3,
     min_label_score: Annotated[
         float, "The least mutual information of a label, summed over a committee."
     ] = 6,
@@ -63,12 +63,15 @@ def build(
     """Clustering By Committee on the nouns of an English corpus. Each member entails its cluster's labels."""
     check_corpus_language(corpus, env)
     check_english(corpus.lang, "build cbc")
-    check_range(1, 10**9, min_count=min_count, min_feature_count=min_feature_count, labels=labels)
+    check_range(1, 10**9, min_count=min_count, min_feature_count=min_feature_count, max_labels=max_labels)
     check_range(2, 200, neighbours=neighbours)
     check_range(0, 1, distinct=distinct, covered=covered, member=member)
     check_range(0, 10**9, min_label_score=min_label_score)
     thresholds = Thresholds(neighbours, distinct, covered, member)
-    limits, workers = _Limits(min_count, min_feature_count, labels, min_label_score), Workers(jobs, scheduler)
+    limits, workers = (
+        _Limits(min_count, min_feature_count, max_labels, min_label_score),
+        Workers(jobs, scheduler),
+    )
     parses = parses_of(corpus, env, model, workers)
     triples = count_triples(parses, dependencies, "dependencies", env, workers)
     rules = _rules(triples, corpus.lang, thresholds, limits, env.progress)

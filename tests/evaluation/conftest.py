@@ -73,7 +73,7 @@ def options(workspace, load_rules, tmp_path):
     workspace.corpus.add("tiny", tmp_path / "texts.txt", unit="line", jobs=1)
     load_rules(TIGHT, "tight")
     load_rules(LOOSE, "loose")
-    return {"corpus": "tiny", "hypotheses": HYPOTHESES, "resources": ["tight", "loose"]}
+    return {"corpus": "tiny", "hypotheses": HYPOTHESES, "resource": ["tight", "loose"]}
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def test_each_point_of_the_sweep_equals_a_study_of_that_selection(studies, repor
     for name, analysis in report.analysis.items():
         for point in analysis.sweep[1:]:
             selection = f"{name}:{point.filter}={point.value}"
-            run = studies.run("filtered", judge=oracle, resample=True, **options | {"resources": selection})
+            run = studies.run("filtered", judge=oracle, resample=True, **options | {"resource": selection})
             alone = run.report.resources[selection]
             assert point.precision == approx(alone.precision)
             assert point.relative_recall == approx(alone.yield_ / report.resources[name].yield_)
@@ -112,7 +112,7 @@ def test_yield_is_divided_by_the_sampling_proportion(workspace, load_rules, tmp_
             yield {(text, phrase): float("soil" not in text or "soil" in phrase) for text, phrase in pairs}
 
     run = workspace.eval.run(
-        "s", judge=NotSoil(), corpus="many", hypotheses=["water pollution"], resources="mine"
+        "s", judge=NotSoil(), corpus="many", hypotheses=["water pollution"], resource="mine"
     )
     result = run.report.resources["mine"]
     assert run.plan.items == 10 + 4 + 10

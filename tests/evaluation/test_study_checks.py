@@ -54,7 +54,7 @@ def options(workspace, load_rules, tmp_path):
     return {
         "corpus": "texts",
         "hypotheses": ["water pollution"],
-        "resources": "mine",
+        "resource": "mine",
         "check_context": "mine",
     }
 

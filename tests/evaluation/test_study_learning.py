@@ -63,7 +63,7 @@ def test_a_models_labels_are_marked_and_judged_rules_can_be_kept_alone(workspace
     ("given", "message"),
     [
         ({"name": "tight"}, "is a source"),
-        ({"resources": "other"}, "tight, loose"),
+        ({"resource": "other"}, "tight, loose"),
         ({"labels": "x"}, "people"),
     ],
 )

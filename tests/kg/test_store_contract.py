@@ -244,7 +244,7 @@ def test_a_study_samples_the_same_items(graph, tmp_path):
         if not graph.endpoint:
             put(own, "senses", RESOURCES["senses"])
         own.corpus.add("tiny", texts, jobs=1)
-        own.eval.sample("s", corpus="tiny", hypotheses=["water pollution"], resources="senses")
+        own.eval.sample("s", corpus="tiny", hypotheses=["water pollution"], resource="senses")
         items = [card.item for card in own.eval.desk("s", "a").cards()]
     assert sorted((item.text, item.intermediate) for item in items) == [
         ("Lake pollution grows.", "lake pollution"),

@@ -51,7 +51,7 @@ def url(served, serving):
 def study(served, request):
     """The name of a new study of three items."""
     name = request.node.originalname[:60]
-    served.eval.sample(name, corpus="tiny", hypotheses=["water pollution"], resources="mine")
+    served.eval.sample(name, corpus="tiny", hypotheses=["water pollution"], resource="mine")
     yield name
     served.eval.remove(name, force=True)
 
