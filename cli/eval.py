@@ -1,6 +1,5 @@
 """`lexent eval`: measure how useful resources are on a corpus, by the method of Mirkin et al."""
 
-import shlex
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -21,7 +20,7 @@ from .common import (
     printable,
     workspace,
 )
-from .eval_options import StudyName
+from .eval_options import StudyName, command
 from .eval_report import HtmlOption, ReportFormat, ReportFormatOption, show_report
 
 if TYPE_CHECKING:
@@ -68,12 +67,11 @@ def run(
     if result.report:
         show_report(result.report, format, html=html)
         return
-    sheet = shlex.quote(str(result.sheet))
     note(
         f"Stopped before judging. {result.reason}\n"
-        f"Or judge it yourself: fill in the last two columns of the sheet {sheet} with yes or no, then run\n"
-        f"  {_command(ctx)} import {study} {sheet} --annotator me\n"
-        f"  {_command(ctx)} report {study}"
+        f"Or judge it yourself: fill in the last two columns of the sheet {result.sheet} with yes or no, then run\n"
+        f"  {command(ctx, 'import', study, result.sheet, '--annotator', 'me')}\n"
+        f"  {command(ctx, 'report', study)}"
     )
     if format is ReportFormat.json:
         emit_json(home.eval.report(study).as_dict() | {"sheet": str(result.sheet)})
@@ -101,7 +99,7 @@ def sample(
     plan = studies.plan(**design) if dry_run else studies.sample(study, resample=resample, **design)
     show_plan(plan, format)
     if plan.items and not dry_run:
-        note(f"Next: {_command(ctx)} judge {study}, or {_command(ctx)} annotate {study} --annotator NAME")
+        note(options.ways_to_judge(ctx, study))
 
 
 @app.command()
@@ -204,12 +202,6 @@ def _design(
         "seed": seed,
         "encoding": encoding,
     }
-
-
-def _command(ctx: typer.Context) -> str:
-    """The start of a command that works on the same workspace as this one."""
-    home = ctx.find_root().params.get("home")
-    return f"lexent --home {shlex.quote(str(home))} eval" if home else "lexent eval"
 
 
 def show_plan(plan: "Plan", format: Format) -> None:

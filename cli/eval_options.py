@@ -1,6 +1,7 @@
 """The options that the `eval` commands share."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -22,6 +23,14 @@ MinTrust = Annotated[
     float, typer.Option(help="Leave out annotators who get less than this share of gold items right.")
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same sample and order.")]
+AnnotatorName = Annotated[str, typer.Option(help="Whose answers these are.")]
+RoleOption = Annotated[
+    str,
+    typer.Option(
+        help="annotator; gold, for answers known to be right; adjudicator, to settle ties; or model."
+    ),
+]
+Limit = Annotated[int | None, typer.Option(min=1, help="Only this many items, taken at random.")]
 
 CorpusName = Annotated[
     str, typer.Option(help="The corpus to retrieve texts from.", rich_help_panel=_SAMPLING)
@@ -96,6 +105,31 @@ class TaskName(StrEnum):
 TaskOption = Annotated[
     TaskName | None, typer.Option(case_sensitive=False, help="What to label. Default: the study's main task.")
 ]
+
+
+def command(ctx: typer.Context, *words: object) -> str:
+    """An `eval` command to suggest, quoted for a shell, on the same workspace as this one."""
+    home = ctx.find_root().params.get("home")
+    return shlex.join(map(str, ["lexent", *(["--home", home] if home else []), "eval", *words]))
+
+
+def ways_to_judge(ctx: typer.Context, study: str) -> str:
+    """The commands that get a study its labels."""
+    return (
+        "Next, have it judged in a sheet, in the terminal, or by a model:\n"
+        f"  {command(ctx, 'export', study, '--annotator', 'NAME', '-o', 'NAME.xlsx')}\n"
+        f"  {command(ctx, 'annotate', study, '--annotator', 'NAME')}\n"
+        f"  {command(ctx, 'judge', study)}"
+    )
+
+
+def way_to_settle(ctx: typer.Context, study: str, task: str | None = None) -> str:
+    """The commands that put tied items to an adjudicator."""
+    desk = [study, "--annotator", "NAME", "--role", "adjudicator", *(["--task", task] if task else [])]
+    return (
+        "Settle ties in a sheet, or in the terminal:\n"
+        f"  {command(ctx, 'export', *desk, '-o', 'ties.xlsx')}\n  {command(ctx, 'annotate', *desk)}"
+    )
 
 
 def chosen_judge(

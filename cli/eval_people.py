@@ -1,12 +1,12 @@
-"""The `lexent eval` commands for people's judgments: the terminal, sheets, agreement and labelled sets."""
+"""The `lexent eval` commands for people's judgments: shares, sheets, agreement and labelled sets."""
 
-import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import InputError
 from ..plurals import counted
 from .common import (
     ColumnsOption,
@@ -17,92 +17,26 @@ from .common import (
     emit,
     emit_json,
     note,
-    printable,
     workspace,
 )
-from .eval_options import MinTrust, Seed, StudyName, TaskOption, emit_structs
+from .eval_annotate import annotate
+from .eval_options import (
+    AnnotatorName,
+    Limit,
+    MinTrust,
+    RoleOption,
+    Seed,
+    StudyName,
+    TaskOption,
+    command,
+    emit_structs,
+    way_to_settle,
+)
 from .eval_report import print_table
 
 if TYPE_CHECKING:
     from ..evaluation.agreement import Disagreement
-    from ..evaluation.annotation import Card, Desk
-    from ..evaluation.tasks import Answers, Question
-
-AnnotatorName = Annotated[str, typer.Option(help="Whose answers these are.")]
-RoleOption = Annotated[
-    str,
-    typer.Option(
-        help="annotator; gold, for answers known to be right; adjudicator, to settle ties; or model."
-    ),
-]
-Limit = Annotated[int | None, typer.Option(min=1, help="Only this many items, taken at random.")]
-
-_MOVES = ("skip", "back", "quit")
-
-
-def annotate(
-    ctx: typer.Context,
-    study: StudyName,
-    annotator: AnnotatorName,
-    task: TaskOption = None,
-    role: RoleOption = "annotator",
-    item: Annotated[str | None, typer.Option(help="Answer this one item again.")] = None,
-    limit: Limit = None,
-    min_trust: MinTrust = 0.7,
-) -> None:
-    """Judge items in the terminal. Each answer is saved at once."""
-    desk = workspace(ctx).eval.desk(study, annotator, task=task, role=role, min_trust=min_trust)
-    queue = [item] if item else [card.item.id for card in desk.pending(limit)]
-    if queue:
-        print(textwrap.fill(desk.task.guide, 100))
-    place, again = 0, bool(item)
-    while place < len(queue):
-        card = desk.card(queue[place])
-        move = _put(desk, card, f"{place + 1} of {len(queue)}", again) if again or card.question else None
-        if move == "quit":
-            break
-        again = move == "back"
-        # Going back from a second question means changing the answer to the first.
-        begun = bool(desk.card(card.item.id).answers) and desk.card(card.item.id).question is not None
-        place = max(place - (not begun), 0) if again else place + 1
-    cards = desk.cards()
-    note(f"{desk.annotator} has judged {sum(not card.question for card in cards):,} of {len(cards):,} items.")
-
-
-def _put(desk: "Desk", card: "Card", position: str, again: bool) -> str | None:
-    """Ask an item's open questions, or `again` all of them. Returns the move that cut it short, if any."""
-    item = card.item
-    print(f"\n[{position}] {item.id}")
-    for column, text in desk.task.shown(item).items():
-        if column == "text" or (column == "hypothesis" and not item.intermediate):
-            print(
-                textwrap.fill(printable(text), 100, initial_indent=f"  {column}: ", subsequent_indent="    ")
-            )
-    for question in desk.task.questions:
-        if question in card.questions and (again or question == card.question):
-            earlier = f" (was {card.answers[question.name]})" if question.name in card.answers else ""
-            reply = _reply(question, printable(question.wording(item)) + earlier)
-            if reply in _MOVES:
-                return reply
-            card = desk.answer(item.id, question.name, reply)
-    return None
-
-
-def _reply(question: "Question", wording: str) -> str:
-    """The choice or move that the annotator types: its name, the start of it, or a choice's number."""
-    options = (*question.choices, *_MOVES)
-    numbered = len(question.choices) > 2
-    numbers = {str(number): choice for number, choice in enumerate(question.choices, 1)} if numbered else {}
-    menu = ", ".join([f"{number} {choice}" for number, choice in numbers.items()] or ["(y)es", "(n)o"])
-    while True:
-        try:
-            typed = input(f"{wording} {menu}, (s)kip, (b)ack, (q)uit: ").strip().lower()
-        except (EOFError, KeyboardInterrupt):
-            print()
-            return "quit"
-        fitting = [option for option in options if option.startswith(numbers.get(typed, typed))]
-        if len(fitting) == 1:
-            return fitting[0]
+    from ..evaluation.tasks import Answers
 
 
 def assign(
@@ -137,9 +71,14 @@ def export_sheet(
     """Write an annotator's items to a sheet, shuffled and blind to the resource."""
     desk = workspace(ctx).eval.desk(study, annotator, task=task, role=role, min_trust=min_trust)
     rows = desk.export_sheet(output, pending=pending, limit=limit, force=force)
-    note(f"Wrote {counted(rows, 'item')} to {output}.\n{desk.task.guide}")
-    if len(desk.task.questions) > 1:
-        note("Fill in entails_hypothesis only after a yes to entails_intermediate.")
+    note(f"Wrote {counted(rows, 'item')} to {output}.\n{desk.task.guide}\n{desk.task.filling}")
+    note(f"Then run: {command(ctx, 'import', study, output, *_whose(annotator, task, role))}")
+
+
+def _whose(annotator: str, task: str | None, role: str) -> list[str]:
+    """The options that open the same desk again."""
+    words = ["--annotator", annotator, *(["--task", task] if task else [])]
+    return words if role == "annotator" else [*words, "--role", role]
 
 
 def import_sheet(
@@ -151,11 +90,49 @@ def import_sheet(
     role: RoleOption = "annotator",
     encoding: EncodingOption = None,
     columns: ColumnsOption = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Take a sheet of another annotator's items.")
+    ] = False,
     format: FormatOption = Format.table,
 ) -> None:
     """Save a sheet's answers, all or none. It is safe to repeat."""
     desk = workspace(ctx).eval.desk(study, annotator, task=task, role=role)
-    emit_structs([desk.import_sheet(sheet, encoding, column_names(columns))], format)
+    done = desk.import_sheet(sheet, encoding=encoding, columns=column_names(columns), force=force)
+    emit_structs([done], format)
+    whose = _whose(annotator, task, role)
+    if done.same_as:
+        note(
+            f"Every answer in this sheet is {done.same_as}'s too. If it is the wrong file, import the right one "
+            f"after: {command(ctx, 'withdraw', study, *whose, '--all')}"
+        )
+    elif done.blank or done.unfinished:
+        rest = command(ctx, "export", study, *whose, "--pending", "-o", "rest.xlsx")
+        note(
+            f"{counted(done.blank + done.unfinished, 'row')} not judged in full. For a sheet of them: {rest}"
+        )
+
+
+def withdraw(
+    ctx: typer.Context,
+    study: StudyName,
+    annotator: AnnotatorName,
+    item: Annotated[str | None, typer.Option(help="The one item to take back.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Take back every item.")] = False,
+    task: TaskOption = None,
+    role: RoleOption = "annotator",
+) -> None:
+    """Take back an annotator's answers, as after an import under the wrong name or role."""
+    if everything == bool(item):
+        raise InputError("Give either --item ID or --all.")
+    desk = workspace(ctx).eval.desk(study, annotator, task=task, role=role)
+    if item:
+        count = int(bool(desk.card(item).answers))
+        desk.withdraw(item)
+    else:
+        count = desk.withdraw_all()
+    if not count:
+        raise InputError(f"{desk.annotator} has no such answers as {role}. Check --annotator and --role.")
+    note(f"Withdrew the answers of {desk.annotator} on {counted(count, 'item')}.")
 
 
 def agreement(
@@ -169,30 +146,25 @@ def agreement(
     format: FormatOption = Format.table,
 ) -> None:
     """Show kappa, alpha and raw agreement, each annotator's trust, and the disputed items."""
-    import msgspec
-
-    from ..evaluation.tables import Table, concord_rows
+    from ..evaluation.tables import agreement_table, annotators_table
 
     result = workspace(ctx).eval.agreement(study, task=task, min_trust=min_trust)
-    concords = concord_rows([*result.questions, *result.model])
+    concords = agreement_table([*result.questions, *result.model])
     disputes = list(map(_dispute, result.disagreements))
     if format is Format.json:
         emit_json(result.disagreements if disagreements else result)
     elif disagreements or format is not Format.table:
-        emit(disputes if disagreements else concords, format)
+        emit(disputes if disagreements else concords.rows, format)
     else:
-        print_table(
-            Table("agreement", "Agreement", concords, "A dash: undefined, or not for this many judges.")
-        )
-        print_table(Table("annotators", "Annotators", msgspec.to_builtins(result.annotators)))
+        print_table(concords)
+        print_table(annotators_table(result.annotators))
         if disputes:
-            print(f"Disagreements: {min(len(disputes), 10)} of {len(disputes):,}")
+            print(
+                f"Disagreements: {min(len(disputes), 10)} of {len(disputes):,}. --disagreements lists them all."
+            )
             emit(disputes[:10], format)
     if tied := sum(dispute.label is None for dispute in result.disagreements):
-        option = f" --task {task}" if task else ""
-        note(
-            f"Tied: {tied:,}. To settle: lexent eval annotate {study} --annotator NAME --role adjudicator{option}"
-        )
+        note(f"Tied: {tied:,}. {way_to_settle(ctx, study, task)}")
 
 
 def _dispute(dispute: "Disagreement") -> dict[str, object]:
@@ -224,9 +196,8 @@ def collect(
     size = workspace(ctx).eval.collect(
         study, file, columns=column_names(columns), encoding=encoding, seed=seed
     )
-    note(
-        f"The study {study} has {counted(size, 'pair')}. Next: lexent eval annotate {study} --annotator NAME"
-    )
+    start = command(ctx, "annotate", study, "--annotator", "NAME")
+    note(f"The study {study} has {counted(size, 'pair')}. Next: {start}")
 
 
 def labels(
@@ -241,7 +212,6 @@ def labels(
     format: FormatOption = Format.table,
 ) -> None:
     """Give the labels that people agreed on, as a data set."""
-    from ..errors import InputError
     from ..text.tables import write_table
 
     rows = workspace(ctx).eval.labels(study, task=task, min_trust=min_trust, everything=everything)
@@ -260,6 +230,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "assign": assign,
     "export": export_sheet,
     "import": import_sheet,
+    "withdraw": withdraw,
     "agreement": agreement,
     "collect": collect,
     "labels": labels,

@@ -1,7 +1,7 @@
 """People's work on one task of a study: what to judge next, saving and correcting answers, and sheets."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -15,6 +15,9 @@ from .study import Role, Study
 from .tasks import APPLICATIONS, Answers, Item, Question, Task, applicable, next_question, phrase, questions
 
 MAX_NAME = 200
+
+#: Two people seldom give the same answers to this many items.
+_TELLING = 30
 
 
 @dataclass(frozen=True)
@@ -36,13 +39,19 @@ class Card:
 
 
 class Imported(msgspec.Struct, frozen=True):
-    """What a sheet's rows did. `unfinished` counts those with a yes to the first question only."""
+    """What a sheet's rows did.
+
+    Attributes:
+        unfinished: The rows with a yes to the first question only.
+        same_as: Another annotator who has given every one of these answers, which suggests a mixed-up file.
+    """
 
     new: int
     changed: int
     unchanged: int
     blank: int
     unfinished: int
+    same_as: str | None = None
 
 
 def annotator_name(name: str) -> str:
@@ -107,6 +116,10 @@ class Desk:
         self.study.save(self.annotator, self.role, {item: {}})
         return Card(subject, {})
 
+    def withdraw_all(self) -> int:
+        """Take back every answer in this task and role, and return the number of items that had one."""
+        return self.study.save(self.annotator, self.role, {id: {} for id in self._given()})[1]
+
     def card(self, item: str) -> Card:
         """One item, with the annotator's answers."""
         return Card(_known(self.study.items(self.task), item), self._given().get(item, {}))
@@ -127,16 +140,48 @@ class Desk:
         return write_sheet(path, self.task, ((card.item, card.answers) for card in cards))
 
     def import_sheet(
-        self, path: StrPath, encoding: str | None = None, columns: Sequence[str] | None = None
+        self,
+        path: StrPath,
+        *,
+        encoding: str | None = None,
+        columns: Sequence[str] | None = None,
+        force: bool = False,
     ) -> Imported:
-        """Save a sheet's answers, all or none. A blank cell leaves any earlier answer as it was."""
+        """Save a sheet's answers, all or none. A blank cell leaves any earlier answer as it was.
+
+        Once the work is split, a sheet that is evidently someone else's needs `force`.
+        """
         items = self.study.items(self.task, retired=True)
         rows = read_sheet(path, self.task, items, encoding, columns)
-        given = self._given()
+        if not force:
+            self._check_owner(path, rows.keys())
+        judges = self.study.judgments(self.task, self.role)
+        given = judges.pop(self.annotator, {})
         filled = {id: applicable(items[id], {**given.get(id, {}), **new}) for id, new in rows.items() if new}
         new, changed = self.study.save(self.annotator, self.role, filled)
         unfinished = sum(bool(next_question(items[id], answers)) for id, answers in filled.items())
-        return Imported(new, changed, len(filled) - new - changed, len(rows) - len(filled), unfinished)
+        twins = (name for name, theirs in judges.items() if len(filled) >= _TELLING and _within(rows, theirs))
+        unchanged, blank = len(filled) - new - changed, len(rows) - len(filled)
+        return Imported(new, changed, unchanged, blank, unfinished, next(twins, None))
+
+    def _check_owner(self, path: StrPath, ids: Set[str]) -> None:
+        assignment = self._assignment()
+        if assignment is None or ids <= {card.item.id for card in self.cards()}:
+            return
+        for name in assignment.annotators:
+            if ids <= {card.item.id for card in replace(self, annotator=name).cards()}:
+                raise InputError.at(
+                    path,
+                    None,
+                    f"has the items of {name}, and not those of {self.annotator}. Check --annotator. "
+                    f"If {self.annotator} did fill it in, add --force.",
+                )
+
+    def _assignment(self) -> Assignment | None:
+        """The split of the work, if it binds this desk."""
+        if self.role is not Role.annotator:
+            return None
+        return self.study.document(f"assignment/{self.task.name}", Assignment)
 
     def _given(self) -> dict[str, Answers]:
         return self.study.judgments(self.task, self.role).get(self.annotator, {})
@@ -144,13 +189,12 @@ class Desk:
     def _share(self, items: Sequence[Item]) -> set[str]:
         if self.role is Role.adjudicator:
             return set(consensus(self.study, self.task, self.min_trust).tied)
-        assignment = self.study.document(f"assignment/{self.task.name}", Assignment)
-        if assignment is None or self.role is not Role.annotator:
+        if (assignment := self._assignment()) is None:
             return {item.id for item in items}
         if self.annotator not in assignment.annotators:
             raise InputError(
                 f"The work is split between {', '.join(assignment.annotators)}, and {self.annotator!r} has no "
-                "share. Use one of those names, or split it anew with: lexent eval assign"
+                "share. Use one of those names, give another --role, or split it anew with: lexent eval assign"
             )
         gold = complete(self.study.judgments(self.task, Role.gold), {item.id: item for item in items})
         return assignment.shares(items)[self.annotator].union(*gold.values())
@@ -162,10 +206,12 @@ class Desk:
         except InputError:
             return False
         return any(
-            all(answers.items() <= given.get(id, {}).items() for id, answers in rows.items())
-            for role in Role
-            for given in self.study.judgments(self.task, role).values()
+            _within(rows, given) for role in Role for given in self.study.judgments(self.task, role).values()
         )
+
+
+def _within(rows: Mapping[str, Answers], given: Mapping[str, Answers]) -> bool:
+    return all(answers.items() <= given.get(id, {}).items() for id, answers in rows.items())
 
 
 def _known(items: Mapping[str, Item], id: str) -> Item:

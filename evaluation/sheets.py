@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 
 from ..errors import InputError
@@ -11,7 +11,10 @@ from ..text.files import StrPath
 from ..text.tables import Row, read_table, write_table
 from .tasks import GENERALITY, HYPOTHESIS, INTERMEDIATE, Answers, Item, Question, Task, applicable
 
+MAX_FAULTS = 10
+
 _NOT_PLAIN = re.compile("[^a-z]+")
+_NO_ANSWER = frozenset({"", "-", "–", "—", "n/a", "na"})
 
 
 def write_sheet(path: StrPath, task: Task, rows: Iterable[tuple[Item, Answers]]) -> int:
@@ -27,7 +30,7 @@ def write_sheet(path: StrPath, task: Task, rows: Iterable[tuple[Item, Answers]])
 
 
 def _lay_out(path: Path, task: Task) -> None:
-    """Make a workbook fit to work in: whole sentences in view, and a list of the choices in each answer's cell."""
+    """Make a workbook fit to work in: whole sentences in view, a list of choices for each answer, and a guide."""
     from openpyxl import load_workbook
     from openpyxl.styles import Alignment
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -46,6 +49,11 @@ def _lay_out(path: Path, task: Task) -> None:
             sheet.add_data_validation(
                 DataValidation(type="list", formula1=f'"{",".join(choices[name])}"', sqref=places)
             )
+    # Whoever fills it in gets the file, and not what the command printed.
+    guide = book.create_sheet("how to answer")
+    guide.column_dimensions["A"].width = 100
+    for line, text in enumerate((task.guide, task.filling, "You may sort whole rows and add columns."), 1):
+        guide.cell(line, 1, text).alignment = wrapped
     book.save(path)
 
 
@@ -62,28 +70,35 @@ def read_sheet(
     encoding: str | None = None,
     columns: Sequence[str] | None = None,
 ) -> dict[str, Answers]:
-    """The answers in each row of a sheet, by item: none for a row left blank. Any bad cell is an error."""
+    """The answers in each row of a sheet, by item: none for a row left blank. Bad rows make one error."""
     found: dict[str, Answers] = {}
     lines: dict[str, int] = {}
+    faults: list[str] = []
+    texts = {item.text for item in items.values()}
     required = ["item", *(question.name for question in task.questions)]
     for row in read_table(path, required, list(task.fields), columns=columns, encoding=encoding):
-        given = {q.name: answer for q in task.questions if (answer := choice(row, q.name, q))}
-        if not row["item"] and not given:
-            continue
-        item = items.get(row["item"].lower())
-        if item is None:
-            raise row.error(
-                f"the study has no item {row['item']!r} among its {task.name}. "
-                "Is this sheet from another study, or was the item column edited?"
-            )
-        _check_unmoved(row, task, item)
-        answers = _answers(row, item, given)
-        if answers and found.get(item.id) and found[item.id] != answers:
-            raise row.error(
-                f"item {item.id} has other answers on line {lines[item.id]}. Keep one of the rows."
-            )
-        if answers or item.id not in found:
-            found[item.id], lines[item.id] = answers, row.line
+        try:
+            given = {q.name: answer for q in task.questions if (answer := choice(row, q.name, q))}
+            if row["item"] and (item := items.get(row["item"].lower())):
+                _check_unmoved(row, task, item, texts)
+                answers = _answers(row, item, given)
+                if answers and found.get(item.id) and found[item.id] != answers:
+                    problem = f"item {item.id} has other answers on line {lines[item.id]}."
+                    raise row.error(f"{problem} Keep one of the rows.")
+                if answers or item.id not in found:
+                    found[item.id], lines[item.id] = answers, row.line
+            elif row["item"] or given:
+                raise row.error(
+                    f"the study has no item {row['item']!r} among its {task.name}. "
+                    "Is this sheet from another study, or was the item column edited?"
+                )
+        except InputError as fault:
+            faults.append(str(fault))
+            if len(faults) > MAX_FAULTS:
+                faults[-1] = "Later rows have faults too."
+                break
+    if faults:
+        raise InputError("\n".join([*faults, "Nothing was saved."]))
     return found
 
 
@@ -98,16 +113,17 @@ def has_answers(path: StrPath, task: Task) -> bool:
 
 
 def choice(row: Row, column: str, question: Question) -> str | None:
-    """The answer to `question` in a cell, or None if the cell is blank."""
-    if "yes" in question.choices:
-        flag = row.flag(column)
-        return None if flag is None else "yes" if flag else "no"
+    """The answer to `question` in a cell, or None if the cell is blank or has a mark such as `n/a`."""
     text = row[column].lower()
-    if text and text not in question.choices:
+    if text in _NO_ANSWER:
+        return None
+    if "yes" in question.choices:
+        return "yes" if row.flag(column) else "no"
+    if text not in question.choices:
         raise row.error(
             f"{column} is {row[column]!r}. Write {', '.join(question.choices)}, or leave it blank."
         )
-    return text or None
+    return text
 
 
 def _answers(row: Row, item: Item, given: dict[str, str]) -> Answers:
@@ -125,11 +141,13 @@ def _letters(text: str) -> str:
     return _NOT_PLAIN.sub("", unicodedata.normalize("NFC", text).lower())
 
 
-def _check_unmoved(row: Row, task: Task, item: Item) -> None:
+def _check_unmoved(row: Row, task: Task, item: Item, texts: Set[str]) -> None:
     """Catch a sheet in which some columns were sorted without the others, whatever else a spreadsheet did."""
     for column, expected in task.shown(item).items():
         letters = _letters(row[column])
-        if letters and not row[column].startswith("#") and letters != _letters(expected):
+        edited = letters and not row[column].startswith("#") and letters != _letters(expected)
+        # Only ASCII letters outlast every encoding, and a text in another script has none.
+        if edited or (expected == item.text != row[column] and row[column] in texts):
             raise row.error(
                 f"the {column} is not that of item {item.id}, which is {expected[:60]!r}. "
                 "Was it edited, or was one column sorted without the others?"

@@ -7,11 +7,12 @@ import msgspec
 
 from ..plurals import counted
 from .agreement import Concord
+from .consensus import Annotator
 from .estimates import MEASURES
 from .labels import Source
 from .report import Report
 from .results import Measures
-from .tasks import RULE_KIND
+from .tasks import HYPOTHESIS, RULE_KIND
 
 Row = dict[str, object]
 
@@ -102,9 +103,21 @@ def _measures(measures: Measures, intervals: Mapping[str, tuple[float, float]] |
     return row
 
 
-def concord_rows(concords: Iterable[Concord]) -> list[Row]:
-    """Agreement figures as rows."""
-    return [_plain(concord) | {"judges": ", ".join(concord.judges)} for concord in concords]
+def agreement_table(concords: Sequence[Concord]) -> Table:
+    """Agreement figures by question and judges."""
+    note = "Cohen's kappa and Krippendorff's alpha, on the items that at least two of the judges answered."
+    if any(concord.question == HYPOTHESIS.name for concord in concords):
+        note += " The second question counts baseline texts, and other texts after a yes to the first."
+    if any(concord.kappa is None for concord in concords):
+        note += " Kappa needs exactly two judges, and answers that vary."
+    rows = [_plain(concord) | {"judges": ", ".join(concord.judges)} for concord in concords]
+    return Table("agreement", "Agreement", rows, note)
+
+
+def annotators_table(annotators: Iterable[Annotator]) -> Table:
+    """Each annotator's work and trust."""
+    note = "Trust is the share of an annotator's gold items that they got right."
+    return Table("annotators", "Annotators", list(map(_plain, annotators)), note)
 
 
 def tables(report: Report) -> dict[str, Table]:
@@ -222,8 +235,8 @@ def _analyses(report: Report) -> Iterator[Table]:
 
 def _quality(report: Report) -> Iterator[Table]:
     judging = report.judging
-    yield Table("agreement", "Agreement", concord_rows([*judging.agreement, *judging.model_agreement]))
-    yield Table("annotators", "Annotators", list(map(_plain, judging.annotators)))
+    yield agreement_table([*judging.agreement, *judging.model_agreement])
+    yield annotators_table(judging.annotators)
 
 
 def provenance(report: Report) -> list[str]:

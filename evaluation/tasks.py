@@ -48,12 +48,16 @@ class Question:
 
 @dataclass(frozen=True)
 class Task:
-    """A kind of item. `fields` maps each column that a sheet shows to the item's field."""
+    """A kind of item. `fields` maps each column that a sheet shows to the item's field.
+
+    `guide` says how to judge, and `filling` how to put the answers in a sheet.
+    """
 
     name: str
     fields: Mapping[str, str]
     questions: tuple[Question, ...]
     guide: str
+    filling: str = "Write one of these words in the column label. Leave it blank to pass."
 
     def shown(self, item: Item) -> dict[str, str]:
         """What a judge sees of `item`, by column."""
@@ -75,6 +79,9 @@ APPLICATIONS = Task(
     (INTERMEDIATE, HYPOTHESIS),
     "Answer yes if the text refers, explicitly or by implication, to a possible meaning of the phrase. "
     "“Crude steel output is likely to fall” refers to “steel production”.",
+    "Write yes or no in entails_intermediate, for the phrase in the column intermediate. Only after a yes, do the "
+    "same in entails_hypothesis, for the phrase in hypothesis. If the two phrases are the same, one answer is "
+    "enough. Leave a row blank to pass.",
 )
 RULES = Task(
     "rules",

@@ -4,7 +4,10 @@ import openpyxl
 import pytest
 
 from lexent import InputError
+from lexent.evaluation import annotation
 from lexent.evaluation.annotation import Imported
+from lexent.evaluation.sheets import read_sheet
+from lexent.evaluation.tasks import RULES, Item
 
 
 @pytest.fixture
@@ -88,6 +91,7 @@ def test_a_workbook_goes_out_and_comes_back(cli, studies, tmp_path):
     assert cli("eval", "export", "s", "--annotator", "a", "-o", path).code == 0
     book = openpyxl.load_workbook(path)
     assert book.active.column_dimensions["B"].width == 70
+    assert "Only after a yes" in book["how to answer"]["A2"].value
     for row in book.active.iter_rows(min_row=2):
         assert row[1].data_type == "s"
         row[4].value, row[5].value = True, "Yes"
@@ -109,3 +113,51 @@ def test_answers_that_were_not_imported_are_not_overwritten(studies, filled_rows
 def test_a_models_sheet_is_reported_as_a_models(studies, filled_rows, save):
     studies.desk("s", "some-llm", role="model").import_sheet(save(filled_rows))
     assert studies.report("s").judging.statement.startswith("Model-labelled: labels by a model (some-llm)")
+
+
+def test_every_bad_row_is_named_at_once_up_to_a_limit(studies, filled_rows, save):
+    spoiled = [row | {"entails_intermediate": "?"} for row in filled_rows]
+    with pytest.raises(InputError, match=r"line 2: .*\n.*line 3: .*\nNothing was saved"):
+        studies.desk("s", "a").import_sheet(save(spoiled[:2] + filled_rows[2:]))
+    with pytest.raises(InputError, match=r"line 11: .*\nLater rows have faults too"):
+        studies.desk("s", "a").import_sheet(save(spoiled))
+
+
+@pytest.mark.parametrize("mark", ["N/A", "-"])
+def test_a_question_that_does_not_apply_may_be_marked_so(studies, filled_rows, save, mark):
+    marked = [row | {"entails_hypothesis": row["entails_hypothesis"] or mark} for row in filled_rows]
+    assert marked != filled_rows
+    assert studies.desk("s", "a").import_sheet(save(marked)) == Imported(14, 0, 0, 0, 0)
+
+
+def test_a_column_sorted_alone_is_caught_in_any_script(save):
+    lake, river = (Item.of(RULES, word, "вода") for word in ("озеро", "река"))
+    sheet = save([{"item": lake.id, "lhs": river.text, "rhs": "вода", "label": "lexical"}])
+    with pytest.raises(InputError, match="sorted without the others"):
+        read_sheet(sheet, RULES, {lake.id: lake, river.id: river})
+
+
+def test_a_sheet_of_anothers_share_is_refused(studies, filled_rows, save):
+    studies.assign("s", ["Ana", "Bo"], overlap=0.3)
+    share = {card.item.id for card in studies.desk("s", "Ana").cards()}
+    sheet = save([row for row in filled_rows if row["item"] in share])
+    with pytest.raises(InputError, match="the items of Ana, and not those of Bo"):
+        studies.desk("s", "Bo").import_sheet(sheet)
+    with pytest.raises(InputError, match="'ana' has no share"):
+        studies.desk("s", "ana").import_sheet(sheet)
+    assert studies.agreement("s").annotators == []
+    assert studies.desk("s", "Bo").import_sheet(sheet, force=True).new == len(share)
+
+
+def test_a_mixed_up_import_is_noticed_and_can_be_withdrawn(cli, studies, filled_rows, save, monkeypatch):
+    monkeypatch.setattr(annotation, "_TELLING", 14)
+    sheet = save(filled_rows)
+    assert cli("eval", "import", "s", sheet, "--annotator", "a").err == ""
+    remark = cli("eval", "import", "s", sheet, "--annotator", "b").err
+    assert "is a's too" in remark
+    assert "14 items" in cli(*remark.partition("lexent ")[2].split()).err
+    assert [one.name for one in studies.agreement("s").annotators] == ["a"]
+    assert "no such answers" in cli("eval", "withdraw", "s", "--annotator", "b", "--all").err
+    assert "--item ID or --all" in cli("eval", "withdraw", "s", "--annotator", "a").err
+    cli("eval", "withdraw", "s", "--annotator", "a", "--item", filled_rows[0]["item"])
+    assert len(studies.desk("s", "a").pending()) == 1
