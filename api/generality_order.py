@@ -100,13 +100,11 @@ def _by_graph(means: Means, read: Sequence[Sentence], long: bool) -> tuple[list[
             return edges, known
     _check_size(read, MAX_SENTENCES, "sentences")
     edges = []
-    for (a, b), evidence in zip(
-        pairs, means.evidence([(read[a].text, read[b].text) for a, b in pairs]), strict=True
-    ):
+    verdicts = decide(means.evidence([(read[a].text, read[b].text) for a, b in pairs]))
+    for (a, b), found in zip(pairs, verdicts, strict=True):
         # Nothing says here that one sentence entails the other, so the general one may add nothing of its own.
-        found = decide(evidence)
-        if found.relation is Relation.general and not evidence.hypothesis:
+        if found.relation is Relation.general and not found.evidence.hypothesis:
             edges.append((b, a, found.probability))
-        elif found.relation is Relation.specific and not evidence.text:
+        elif found.relation is Relation.specific and not found.evidence.text:
             edges.append((a, b, found.reverse))
     return edges, [any(item.content) for item in read]

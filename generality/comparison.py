@@ -10,22 +10,13 @@ from ..inference.alignment import Edit, align
 from ..inference.alignment_rules import Lexicon
 from ..inference.alignment_words import Sentence
 from ..progress import SILENT, Progress
-from .evidence import Evidence, Features, Rarity
+from .conflicts import conflict
+from .evidence import Evidence, Rarity
+from .features import features
 
 if TYPE_CHECKING:
     from ..text.counts import Counts
-
-#: A logistic regression, which benchmarks/generality_fit.py makes.
-WEIGHTS = Features(
-    bias=-2.23,
-    loses=2.55,
-    broader=1.36,
-    shorter=0.87,
-    information=0.6,
-    verbs=-0.84,
-    reordered=-0.65,
-    long=-1.27,
-)
+    from .trees import Trees
 
 #: Chains that start in a rarer sense than this cost time and add little.
 MIN_PRIOR = 0.02
@@ -33,8 +24,8 @@ MIN_PRIOR = 0.02
 #: Where a sentence has more spare content words than this, a long chain is more often an accident than a link.
 CROWD = 6
 
-#: In log odds.
-_BENEFIT_OF_DOUBT = 1.5
+#: Both are in log odds.
+_BENEFIT_OF_DOUBT, _PLAIN = 1.5, 0.5
 
 
 class Relation(StrEnum):
@@ -99,29 +90,38 @@ def gather(
     return [Evidence(alignment, lexicon, rarity) for alignment in align(pairs, lexicon, progress, CROWD)]
 
 
-def decide(evidence: Evidence, weights: Features = WEIGHTS) -> Comparison:
-    """A side is the more general if its chance of being so is over a half.
+def decide(evidence: Sequence[Evidence], trees: "Trees | None" = None) -> list[Comparison]:
+    """The verdict on each pair, by the shipped model unless another is given."""
+    from .trees import shipped_trees
+
+    odds = (trees or shipped_trees()).log_odds([row for found in evidence for row in features(found)])
+    return list(map(_verdict, evidence, odds[::2], odds[1::2]))
+
+
+def _verdict(evidence: Evidence, forward: float, backward: float) -> Comparison:
+    """A side is the more general if the other has something to show for it, and its chance is over a half.
 
     Both can be, when each has words that no rule explains. Then the paper's premise decides, that the text entails
     the hypothesis, unless the evidence is far stronger the other way.
     """
-    if conflict := evidence.conflict():
-        return Comparison(Relation.none, 0.0, 0.0, conflict, evidence)
-    forward, backward = (
-        sum(weight * value for weight, value in zip(weights, evidence.features(back), strict=True))
-        for back in (False, True)
-    )
+    if reason := conflict(evidence):
+        return Comparison(Relation.none, 0.0, 0.0, reason, evidence)
+    text, hypothesis = evidence.text, evidence.hypothesis
     if evidence.is_plain:
-        relation = Relation.general if evidence.text else Relation.specific
-        reason = f"the {'text' if evidence.text else 'hypothesis'} says more"
-    elif forward > max(backward - _BENEFIT_OF_DOUBT, 0):
+        # The model must not contradict a verdict that needs no weighing.
+        forward, backward = (max(forward, _PLAIN), backward) if text else (forward, max(backward, _PLAIN))
+    forward, backward = (
+        forward if text else min(forward, -_PLAIN),
+        backward if hypothesis else min(backward, -_PLAIN),
+    )
+    if forward > max(backward - _BENEFIT_OF_DOUBT, 0):
         relation, reason = (
             Relation.general,
-            "the text says more" + ", if it entails the hypothesis" * (backward > 0),
+            "the text says more" + ", if it entails the hypothesis" * bool(hypothesis),
         )
     elif backward > 0:
         relation, reason = Relation.specific, "the hypothesis says more"
-    elif evidence.text and evidence.hypothesis:
+    elif text and hypothesis:
         relation, reason = Relation.none, "each says something that the other does not"
     else:
         relation, reason = Relation.equivalent, "neither says clearly more"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import StrEnum
-from functools import partial
-from itertools import groupby
+from functools import cached_property, partial
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ..kg.chains import Chain
@@ -13,6 +13,7 @@ from ..progress import SILENT, Progress
 from .alignment_rules import Lexicon, Reach
 from .alignment_words import MAX_WORDS, Sentence, Span
 from .polarity import Mark
+from .polarity_operators import word_set
 
 
 class Edit(StrEnum):
@@ -55,6 +56,21 @@ class Alignment:
     crowded: bool = False
     compounds: tuple[tuple[Span, ...], tuple[Span, ...]] = ((), ())
 
+    @cached_property
+    def paired(self) -> list[Link]:
+        """The links that have words of both sentences."""
+        return [link for link in self.links if link.text and link.hypothesis]
+
+    @cached_property
+    def shared(self) -> list[Link]:
+        """Those of `paired` that have content."""
+        return [link for link in self.paired if self.text.content[link.text[0]]]
+
+    @cached_property
+    def moved(self) -> list[Link]:
+        """Those of `shared` that changed places with a neighbour."""
+        return crossed(self.shared)
+
     def describe(self, link: Link, mark: Mark) -> dict[str, object]:
         """A link and its context as plain values."""
         return {
@@ -69,6 +85,8 @@ class Alignment:
 
 _BATCH = 100
 _EDITS = {"syn": Edit.synonym, "antonym": Edit.opposite, "derivation": Edit.related}
+_COORDINATORS = word_set("and or e ou y")
+_PARTICLES = word_set("up down on off in out over")
 
 
 def align(
@@ -94,6 +112,11 @@ def align(
             found += [draft.finished(lexicon) for draft in drafts]
             advance(len(drafts))
     return found
+
+
+def crossed(links: Iterable[Link]) -> list[Link]:
+    """Of some links in the order of the text, the neighbours that the hypothesis has the other way round."""
+    return [link for pair in pairwise(links) if pair[0].hypothesis > pair[1].hypothesis for link in pair]
 
 
 def runs(places: Iterable[int]) -> list[Span]:
@@ -157,6 +180,9 @@ class _Draft:
 
     def _fits(self, link: Link) -> bool:
         """Whether a link explains a difference, without parting a content word from its twin."""
+        # Resources also have "nobody" as a noun, which is a kind of somebody.
+        if _is_negation(self.text, link.text) != _is_negation(self.hypothesis, link.hypothesis):
+            return False
         here = [self.same.get(at) for at in link.text if self.text.content[at]]
         there = [self.back.get(at) for at in link.hypothesis if self.hypothesis.content[at]]
         if None not in here + there and len(link.text) == len(link.hypothesis):
@@ -187,18 +213,48 @@ class _Draft:
 
 
 def _same_lemmas(text: Sentence, hypothesis: Sentence) -> dict[int, int]:
-    """The words that both have: the longest runs in order, and then content words that have moved."""
+    """The words that both have: the longest runs in order, and then words that have moved."""
     blocks = SequenceMatcher(None, text.lemmas, hypothesis.lemmas, autojunk=False).get_matching_blocks()
     same = {here + step: there + step for here, there, size in blocks for step in range(size)}
     spare = sorted(set(range(len(hypothesis))).difference(same.values()))
+    forms = {at: hypothesis.spellings((at,)) for at in spare}
+    governors = {operator.at for operator in text.operators}
+
+    def pair(here: int, there: int) -> None:
+        same[here] = there
+        del forms[there]
+
     for here in range(len(text)):
         if text.content[here] and here not in same:
-            forms = text.lemmas[here], text.words[here]
-            twins = (at for at in spare if hypothesis.lemmas[at] in forms or hypothesis.words[at] in forms)
-            if (there := next(twins, None)) is not None:
-                same[here] = there
-                spare.remove(there)
+            own = set(text.spellings((here,)))
+            if (there := next((at for at in forms if not own.isdisjoint(forms[at])), None)) is not None:
+                pair(here, there)
+    # The function words that open a phrase move with it. An operator that moves may mean something else.
+    for here in reversed(range(len(text))):
+        if here not in same and here not in governors and here + 1 in same:
+            there = same[here + 1] - 1
+            if there in forms and text.lemmas[here] == hypothesis.lemmas[there]:
+                pair(here, there)
+    for here, word in enumerate(text.words):
+        if here not in same and (word in _COORDINATORS or word in _PARTICLES):
+            twins = [at for at in forms if hypothesis.words[at] == word]
+            if twins and _is_movable(text, here, hypothesis, twins[0], same):
+                pair(here, twins[0])
     return same
+
+
+def _is_movable(text: Sentence, here: int, hypothesis: Sentence, there: int, same: dict[int, int]) -> bool:
+    """Whether a word joins phrases that changed places, or is a particle on the other side of its object."""
+    if text.words[here] in _COORDINATORS:
+        after = range(here + 1, len(text))
+        return any(same[at] < there for at in after if at in same) and any(
+            same[at] > there for at in range(here) if at in same
+        )
+    return (here + 1 == len(text)) != (there + 1 == len(hypothesis))
+
+
+def _is_negation(sentence: Sentence, span: Span) -> bool:
+    return any(found.kind == "negation" and found.at == span[0] for found in sentence.operators)
 
 
 def _open_spans(sentence: Sentence, matched: dict[int, int]) -> set[Span]:

@@ -101,10 +101,11 @@ class Lexicon:
                 own, other = (rule.lhs, rule.rhs) if side == "lhs" else (rule.rhs, rule.lhs)
                 self._keep(known[own], other, single_steps(rule))
 
-    def is_verb(self, spelling: str) -> bool:
-        """Whether the sense counts say that a learned term is mostly used as a verb."""
+    def part_of_speech(self, spelling: str) -> str:
+        """What the sense counts say that a learned term is mostly used as, or nothing."""
         firsts = (chain.steps[0] for _, chain in self.above(spelling).values())
-        return max(((pair.lhs_total, rule.pos) for rule, pair in firsts if pair), default=(0, ""))[1] == "v"
+        uses = ((pair.lhs_total, pair.lhs_senses, rule.pos) for rule, pair in firsts if pair)
+        return max(uses, default=(0, 0, ""))[2]
 
     def is_noun(self, spelling: str) -> bool:
         """Whether a learned term names a kind of thing."""
@@ -118,7 +119,8 @@ class Lexicon:
             found: dict[tuple[str, int], str] = {}
             for _, chain in sorted(self.above(spelling).values(), key=lambda item: -item[0]):
                 (rule, pair), steps = chain.steps[-1], len(chain.steps)
-                if steps <= 2 and chain.relation == "hypo" and chain.prior > _USUAL and rule.pos in ("n", ""):
+                is_class = chain.relation in ("hypo", "instance") and rule.pos in ("n", "")
+                if is_class and steps <= 2 and chain.prior > _USUAL:
                     found.setdefault((pair.rhs if pair else rule.rhs, steps), rule.rhs)
             return found
 

@@ -4,13 +4,13 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from ..errors import InputError
 from ..text.lemmas import Analyzer, Token, fold
 from ..text.stopwords import function_word_test
 from .polarity import Mark, Operator, compose
-from .polarity_operators import word_set
+from .polarity_operators import DOWN, word_set
 from .polarity_order import order_operators
 from .polarity_tree import tree_operators
 
@@ -29,7 +29,14 @@ _INDEFINITES = {
     "es": word_set("ser algo alguien algún alguno alguna algunos algunas"),
 }
 
+#: In capitals, these are no pronouns.
+_ACRONYMS = word_set("US IT WHO")
 _DISJUNCTIONS = word_set("or nor ou")
+#: Forms of English verbs that a dictionary takes for words of their own.
+_PAST = {
+    "bent": "bend", "bit": "bite", "bore": "bear", "broke": "break", "drunk": "drink", "felt": "feel",
+    "left": "leave", "rose": "rise", "shot": "shoot", "thought": "think", "won": "win",
+}  # fmt: skip
 
 Span = tuple[int, ...]
 """The places of consecutive words."""
@@ -76,6 +83,12 @@ class Sentence:
         """Whether some words are one side of a disjunction, so that their phrase is broader with them."""
         return self.words[span[0]] in _DISJUNCTIONS or self.words[span[-1]] in _DISJUNCTIONS
 
+    def is_condition(self, span: Span) -> bool:
+        """Whether some words are a clause without which the rest would hold in more cases."""
+        return self.words[span[0]] == "unless" or any(
+            (found.at, found.word, found.effect) == (span[0], "if", DOWN) for found in self.operators
+        )
+
     def written(self, span: Span) -> str:
         """Some words as the text has them."""
         return self.text[self.tokens[span[0]].start : self.tokens[span[-1]].end] if span else ""
@@ -105,11 +118,21 @@ class Sentence:
 
 
 def _verbs(word: str) -> list[str]:
-    """The verb that an English word such as *cutting* may be a form of, although it is also a noun."""
+    """The verb that an English word such as *cutting* or *rose* may be a form of, although it is also a noun."""
+    if word in _PAST:
+        return [_PAST[word]]
     stem = word.removesuffix("ing")
     if stem == word or len(stem) < 4:
         return []
     return [stem, stem[:-1] if stem[-1] == stem[-2] else stem + "e"]
+
+
+def _is_signed(text: str, token: Token) -> bool:
+    """Whether a number has a minus or a currency before it, which the analyzer takes for punctuation."""
+    at = token.start - 1
+    if at < 0 or not token.text[0].isdigit():
+        return False
+    return category(text[at]) == "Sc" or (text[at] in "-−" and text[at - 1 : at] in ("", " ", "("))
 
 
 def read_sentence(text: str, analyzer: Analyzer, parse: "Parse | None" = None) -> Sentence:
@@ -138,6 +161,10 @@ def read_sentence(text: str, analyzer: Analyzer, parse: "Parse | None" = None) -
             )
             for found in tree_operators(parse)
         ]
+    for at, token in enumerate(tokens):
+        if _is_signed(text, token):
+            words[at] = lemmas[at] = text[token.start - 1 : token.end]
+            tokens[at] = token._replace(text=words[at], lemma=words[at], start=token.start - 1)
     return Sentence(
         text,
         tokens,
@@ -145,6 +172,7 @@ def read_sentence(text: str, analyzer: Analyzer, parse: "Parse | None" = None) -
         lemmas,
         [
             not (is_function_word(word) or word in indefinites or token.lemma in indefinites)
+            or (token.text in _ACRONYMS and not text.isupper())
             for word, token in zip(words, tokens, strict=True)
         ],
         operators,

@@ -6,14 +6,13 @@ context that allows that: broader where upward, narrower where downward.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 from . import entailment_syntax as syntax
-from .alignment import Alignment, Edit, Link
+from .alignment import Alignment, Edit, Link, crossed
 from .alignment_words import Span
 from .entailment_amounts import NONE, SOME, Amount
-from .entailment_side import Side
+from .entailment_side import Side, shifted_negation, sides
 from .polarity import Mark
 from .polarity_operators import DOWN, UP, Polarity
 
@@ -60,27 +59,18 @@ def prove(alignment: Alignment) -> Proof:
 
 class _Prover:
     def __init__(self, alignment: Alignment) -> None:
-        self.pairs = [link for link in alignment.links if link.text and link.hypothesis]
-        self.text = Side(
-            alignment.text,
-            {at: link.hypothesis[0] for link in self.pairs for at in link.text},
-            alignment.compounds[0],
-        )
-        self.hypothesis = Side(
-            alignment.hypothesis,
-            {at: link.text[0] for link in self.pairs for at in link.hypothesis},
-            alignment.compounds[1],
-        )
+        self.alignment = alignment
+        self.text, self.hypothesis = sides(alignment)
         self.same_operators = [found.word for found in alignment.text.operators] == [
             found.word for found in alignment.hypothesis.operators
         ]
 
     def steps(self) -> Iterator[Step]:
         yield from self._amounts()
-        yield from (self._replaced(link) for link in self.pairs if link.edit is not Edit.same)
-        inserted = {run[0] - 1: run for run in self.hypothesis.loose_runs()}
+        yield from (self._replaced(link) for link in self.alignment.paired if link.edit is not Edit.same)
+        inserted = {run[0]: run for run in self.hypothesis.loose_runs()}
         for run in self.text.loose_runs():
-            slot = self.text.partners.get(run[0] - 1, None if run[0] else -1)
+            slot = self.text.facing(run[0])
             step = self._dropped(self.text, run)
             if slot is not None and (other := inserted.pop(slot, None)):
                 second = self._dropped(self.hypothesis, other)
@@ -153,33 +143,37 @@ class _Prover:
         """Words that only one side has."""
         sentence, deleted, mark = side.sentence, side is self.text, side.mark(run)
         here, there = (run, ()) if deleted else ((), run)
-        edit = "deleted" if deleted else "inserted"
+        edit, change = ("deleted", "less") if deleted else ("inserted", "more")
         if problem := side.objection(run):
             return self._step(here, there, edit, mark, False, problem)
+        if sentence.is_condition(run):
+            return self._directed(here, there, edit, mark, not deleted, f"a condition {change}")
         ends = {sentence.words[run[0]], sentence.words[run[-1]]}
         # "All boys and girls" covers more than "all boys", as "or" would.
         universal = mark.operators and mark.operators[-1].word in ("generic", "all", "every", "each")
         if sentence.is_alternative(run) or (
             universal and "and" in ends and syntax.is_joined_noun(sentence, run)
         ):
-            return self._directed(
-                here, there, edit, mark, not deleted, f"an alternative {'less' if deleted else 'more'}"
-            )
+            return self._directed(here, there, edit, mark, not deleted, f"an alternative {change}")
         kind = "a conjunct" if "and" in ends else "a modifier"
-        return self._directed(here, there, edit, mark, deleted, f"{kind} {'less' if deleted else 'more'}")
+        return self._directed(here, there, edit, mark, deleted, f"{kind} {change}")
 
     def _moves(self) -> Iterator[Step]:
         text, hypothesis = self.text.sentence, self.hypothesis.sentence
-        content = [link for link in self.pairs if text.content[link.text[0]]]
-        moved = {
-            link for pair in pairwise(content) if pair[0].hypothesis > pair[1].hypothesis for link in pair
-        }
-        for link in content:
+        if places := shifted_negation(self.text, self.hypothesis):
+            yield self._step(places[:1], places[1:], "moved", Mark(), False, "it negates something else")
+        fixed = (
+            link
+            for link in self.alignment.shared
+            if not (self.text.is_fronted(link.text[0]) or self.hypothesis.is_fronted(link.hypothesis[0]))
+        )
+        moved = {link.text for link in crossed(fixed)}
+        for link in self.alignment.shared:
             before, above = syntax.role(text, link.text[-1])
             after, then = syntax.role(hypothesis, link.hypothesis[-1])
             same_head = then == (None if above is None else self.text.partners.get(above, -1))
             swapped = {before, after} == {"subject", "object"} and same_head
-            if swapped or (link in moved and not (before and before == after and same_head)):
+            if swapped or (link.text in moved and not (before and before == after and same_head)):
                 yield self._step(
                     link.text,
                     link.hypothesis,

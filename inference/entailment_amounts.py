@@ -8,6 +8,7 @@ from .polarity_operators import NUMBERS, is_number, quantifier_at, word_set
 
 _EXISTENTIAL = word_set("a an some any")
 _DEFINITE = word_set("the this that these those my your his her its our their")
+_MEASURING = word_set("is are was were am at cost costs weigh weighs weighed")
 #: Each implies those after it.
 _SCALE = ("all", "generic", "most", "many", "several")
 _SPELLINGS = {
@@ -76,7 +77,9 @@ def _determiner(words: list[str], at: int) -> tuple[int, Amount | None]:
     if quantifier and word in ("no", "none", "few"):
         return 1, Amount(0, inf, "few") if word == "few" else NONE
     if is_number(word):
-        return 1, _bounded("at least", word)
+        # "It is 5 dollars" and "at 5 o'clock" name a point on a scale, and count nothing.
+        measures = at > 0 and words[at - 1] in _MEASURING and "there" not in words[max(at - 2, 0) : at]
+        return 1, _bounded("exactly" if measures else "at least", word)
     return 1, SOME if word in _EXISTENTIAL else Amount(name=word) if word in _DEFINITE else None
 
 

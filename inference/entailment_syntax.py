@@ -25,8 +25,12 @@ def role(sentence: Sentence, at: int) -> tuple[str, int | None]:
         at = first
     name, above = label(sentence, at), head(sentence, at)
     if name == "pobj" and above is not None:
-        name = "agent" if label(sentence, above) == "agent" else sentence.lemmas[above]
+        own = label(sentence, above)
+        name = own if own in ("agent", "dative") else sentence.lemmas[above]
         above = head(sentence, above)
+    elif name == "acomp" and above is not None and label(sentence, above) == "relcl":
+        # "A man who is tall" is a tall man.
+        name, above = "amod", head(sentence, above)
     return _ROLES.get(name, name), above
 
 

@@ -103,8 +103,10 @@ class _Line:
             at += length
 
     def _denies(self, at: int) -> bool:
-        denying = self.tokens[at].lemma in english.DENY_CLAUSE | english.DENY_OBJECT
-        return denying and self.words[at + 1 : at + 2] in (["to"], ["of"], ["that"])
+        lemma, after = self.tokens[at].lemma, "".join(self.words[at + 1 : at + 2])
+        if lemma in english.DENY_OBJECT:
+            return after in ("to", "of", "that") or after.endswith("ing")
+        return lemma in english.DENY_CLAUSE and after in ("to", "of", "that")
 
     def _operator(self, at: int, kind: Kind, end: int) -> Operator:
         word = "not" if self.words[at] == "n't" else self.words[at]

@@ -7,8 +7,10 @@ import networkx
 import pytest
 
 from lexent import InputError
+from lexent.generality.features import Features
 from lexent.generality.pairs import read_labelled
 from lexent.generality.scoring import figures, wilson
+from lexent.generality.trees import Trees, shipped_trees
 
 RULES = """lhs,rhs,relation
 poodle,dog,hypo
@@ -60,13 +62,43 @@ def test_the_four_relations(workspace, rules):
         ("A dog is sleeping", "A cat is sleeping"): "none",
         ("A poodle is sleeping", "A dog is not sleeping"): "none",
         ("The tea is hot", "The tea is cold"): "none",
+        ("A poodle sleeps on the sofa", "A dog sleeps on the couch"): "more general",
+        ("No dog sleeps on the sofa", "No black poodle sleeps on the couch"): "more general",
+        ("We stay home", "We stay home if it rains"): "more general",
+        ("A dog barks", "A dog barks"): "equivalent",
+        ("He isn't here", "He is not here"): "equivalent",
+        ("Tom and Mary sang", "Mary and Tom sang"): "equivalent",
+        ("The dog chased the cat", "The cat chased the dog"): "none",
+        ("He loves her", "She loves him"): "none",
+        ("He is a doctor", "She is a doctor"): "none",
+        ("The cat is on the table", "The cat is under the table"): "none",
+        ("She was born in 1985", "She was born in 1990"): "none",
+        ("He is a former president", "He is a president"): "none",
+        ("He did not try to win", "He tried not to win"): "none",
         ("Share prices fell sharply", "A dog barked"): "none",
         ("", "A dog barked"): "none",
         ("?!", "the"): "none",
     }
     found = workspace.generality.classify(expected)
     assert dict(zip(expected, (verdict.relation for verdict in found), strict=True)) == expected
-    assert all(0 <= verdict.probability <= 1 for verdict in found)
+    assert all((verdict.probability > 0.5) == verdict.generality for verdict in found)
+    assert [verdict.probability for verdict in found] == [
+        workspace.generality.pair(*pair).probability for pair in expected
+    ]
+
+
+def test_trees_add_up_their_leaves():
+    trees = Trees(
+        ("size", "added"),
+        0.5,
+        [[0, 1, 0], [1, 1, 1]],
+        [[4, 0, 9], [1, 0, 2]],
+        [[1, 2, 3, 4], [10, 20, 30, 40]],
+    )
+    zero = Features(*[0] * len(Features._fields))
+    rows = [zero._replace(size=size, added=added) for size, added in [(4, 0), (4, 1), (5, 2), (10, 3)]]
+    assert trees.log_odds(rows) == [11.5, 22.5, 33.5, 44.5]
+    assert shipped_trees().features == Features._fields
 
 
 def test_a_pair_shows_its_alignment(cli, rules):

@@ -11,6 +11,7 @@ sofa,couch,syn
 mammal,whale,hyper
 wing,bird,mero
 dead,alive,antonym
+nobody,somebody,hypo
 """
 
 # `>` entails one way, `=` both ways, and `#` neither way.
@@ -47,6 +48,19 @@ He probably saw a dog # He saw a dog
 The dog is dead > The dog is not alive
 The dog is dead # The dog is alive
 The dog bit the man # The man bit the dog
+Nobody came # Somebody came
+We stay home > We stay home if it rains
+He did not try to win # He tried not to win
+He denied stealing a car # He stole a car
+He plans to buy a dog # He buys a dog
+She bought a toy and a dog > She bought a dog
+He turned off the light = He turned the light off
+In the park, a small dog ate pork > A dog ate pork in the park
+The price is 5 dollars # The price is 3 dollars
+It was -5 degrees # It was 5 degrees
+He paid $5 # He paid €5
+Prices rose sharply > Prices are rising
+The US army left > The army left
 """
 PARSED = """
 Dogs are friendly > Poodles are friendly
@@ -55,6 +69,9 @@ The dog bit the man = The man was bitten by the dog
 The dog bit the man # The dog was bitten by the man
 Not all poodles bark > Not all dogs bark
 It is false that he owns a dog > It is false that he owns a poodle
+She gave the boy a book = She gave a book to the boy
+Tom and Mary sang = Mary and Tom sang
+A man who is tall is singing = A tall man is singing
 I ate chicken soup # I ate chicken
 Tom insisted that Mary left # Mary left
 The man who does not own a dog ate pork > The man who does not own a poodle ate meat
