@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +15,7 @@ from ..kg.resource import Provenance, Source
 from ..kg.rule import DEFAULT_CONTEXTS, UNRATED, Rule, SensePair, normal_lang, normal_term
 from ..kg.tabular import NO_CONTEXT
 from ..ontology.relations import context_named, pos_named, relation_named
+from ..text.table_rows import shown
 from ..text.tables import Row, read_table
 from .base import Columns, Encoding, LoadEnv
 
@@ -37,6 +40,7 @@ def load(
         list[str] | None, "Read a column under another name, as in lhs=hyponym. Repeatable."
     ] = None,
     delimiter: Annotated[str | None, "The separator, if it is not a comma, tab, semicolon or bar."] = None,
+    tidy: Annotated[bool, "Drop capitals and plurals that are only style: read Airfoils as airfoil."] = False,
     encoding: Encoding = None,
 ) -> Source:
     """A CSV, TSV, JSON Lines or XLSX table with lhs and rhs, and optionally relation, context, prior, score and pos."""
@@ -49,11 +53,23 @@ def load(
         _OPTIONAL,
         columns=columns,
         rename={ours.strip(): theirs for ours, _, theirs in (item.partition("=") for item in column)},
+        renamable=True,
         aliases=_ALIASES,
         encoding=encoding,
         delimiter=delimiter,
     )
-    return Source(_rules(rows, relation_named(relation), env.lang), Provenance(origin=path.name))
+    rules = _rules(rows, relation_named(relation), env.lang)
+    return Source(_tidied(rules) if tidy else rules, Provenance(origin=path.name))
+
+
+def _tidied(rules: Iterator[Rule]) -> Iterator[Rule]:
+    from ..text.lemmas import Analyzer
+    from ..text.topics import tidy_term
+
+    analyzer = cache(Analyzer)
+    for rule in rules:
+        lhs, rhs = (tidy_term(term, analyzer(rule.lang)) for term in (rule.lhs, rule.rhs))
+        yield msgspec.structs.replace(rule, lhs=lhs, rhs=rhs)
 
 
 def _rules(rows: Iterator[Row], default_relation: str, default_lang: str) -> Iterator[Rule]:
@@ -74,11 +90,24 @@ def _rules(rows: Iterator[Row], default_relation: str, default_lang: str) -> Ite
             lhs, rhs = normal_term(lhs), normal_term(rhs)
             fields = kind(row["relation"], row["pos"], row["lang"], row["context"])
         except InputError as error:
-            raise row.error(str(error)) from None
+            raise row.error(f"{error}{_later_unknown(rows, row)}") from None
         rule = Rule(lhs, rhs, *fields, _share(row, "prior"), _share(row, "weight"), score=row.number("score"))
         if row["evidence"].startswith("{") or row["offensive"]:
             rule = _with_evidence(rule, row)
         yield rule
+
+
+def _later_unknown(rows: Iterator[Row], faulty: Row) -> str:
+    """The other unknown relations ahead, which would otherwise stop one run each."""
+    unknown: dict[str, None] = {}
+    with suppress(InputError):
+        for name in (row["relation"] for row in islice(rows, 10_000)):
+            try:
+                relation_named(name or "untyped")
+            except InputError:
+                unknown[name] = None
+    unknown.pop(faulty["relation"], None)
+    return f" Later rows have unknown relations: {shown(unknown)}." if unknown else ""
 
 
 def _share(row: Row, name: str) -> float:

@@ -40,6 +40,8 @@ class Wanted:
     columns: Sequence[str] | None
     rename: Mapping[str, str]
     aliases: Mapping[str, Sequence[str]]
+    renamable: bool = False
+    """Whether the command has --column."""
 
     @property
     def names(self) -> list[str]:

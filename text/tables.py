@@ -32,6 +32,7 @@ def read_table(
     *,
     columns: str | Sequence[str] | None = None,
     rename: Mapping[str, str] | None = None,
+    renamable: bool = False,
     aliases: Mapping[str, Sequence[str]] | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
@@ -41,9 +42,10 @@ def read_table(
     The separator and the header are found by the required names. `columns`, a list or `lhs,-,rhs`, names the
     columns by position for a file with no header, with `-` for one to skip. `rename` maps a wanted name to the
     file's name for it, and `aliases` to other names that it may go by. A required column may have blank cells.
+    `renamable` says that the command has `--column`, which an error may then suggest.
     """
     columns = columns.split(",") if columns and isinstance(columns, str) else columns
-    wanted = Wanted(path, required, optional, columns or None, rename or {}, aliases or {})
+    wanted = Wanted(path, required, optional, columns or None, rename or {}, aliases or {}, renamable)
     _check_names(wanted)
     if plain_suffix(path) in WORKBOOKS:
         return _workbook_rows(wanted)
@@ -185,10 +187,11 @@ def _no_header(records: Sequence[Record], wanted: Wanted) -> InputError:
     if len(cells) == 1 and len(wanted.required) > 1:
         problem = f"expected the columns {shown(wanted.required)}, and found only one: {shown(cells)}."
         return InputError.at(wanted.path, line, f"{problem} Separate them by commas, tabs or semicolons.")
+    renaming = f", give its own names as in --column '{wanted.required[0]}=NAME'," * wanted.renamable
     return InputError.at(
         wanted.path,
         line,
-        f"no column named {shown(wanted.lacking(cells))}. Found: {shown(cells)}. Correct the header or, "
+        f"no column named {shown(wanted.lacking(cells))}. Found: {shown(cells)}. Correct the header{renaming} or, "
         f"if the file has none, name its columns in order, as in --columns {','.join(wanted.required)}.",
     )
 

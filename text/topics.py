@@ -40,6 +40,13 @@ def read_topics(path: StrPath, encoding: str | None = None, lang: str = "en") ->
     return list(hypotheses)
 
 
+def tidy_term(term: str, analyzer: Analyzer) -> str:
+    """A term without the capitals and the plural that are only a list's style: `Airfoils` is `airfoil`."""
+    term = _usual_case(term, analyzer, styled=True)
+    start, space, last = term.rpartition(" ")
+    return start + space + analyzer.lemma(last) if last.islower() and last.endswith("s") else term
+
+
 def _lines(path: StrPath, encoding: str | None) -> list[tuple[int, str]]:
     is_workbook = plain_suffix(path) in WORKBOOKS
     lines = list(islice((read_list if is_workbook else read_lines)(path, encoding), MAX_LINES + 1))
