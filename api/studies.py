@@ -1,6 +1,6 @@
 """A workspace's evaluations: sampling a study, having a model judge it, and reporting."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -77,12 +77,17 @@ class Studies(StudyPeople):
             return judge_study(study, judge, progress)
 
     def report(
-        self, name: str, *, labels: Source | str = Source.auto, min_trust: float = MIN_TRUST
+        self,
+        name: str,
+        *,
+        labels: Source | str = Source.auto,
+        min_trust: float = MIN_TRUST,
+        titles: Mapping[str, str] | None = None,
     ) -> Report:
-        """The study's results. They need neither its corpus nor its resources."""
+        """The study's results, which need neither its corpus nor its resources. `titles` renames rows for print."""
         if labels not in list(Source):
             raise InputError.unknown("source of labels", labels, Source)
-        return build_report(self.get(name), Source(labels), min_trust)
+        return build_report(self.get(name), Source(labels), min_trust, titles or {})
 
     def run(
         self,

@@ -21,7 +21,7 @@ from .common import (
     workspace,
 )
 from .eval_options import StudyName, command
-from .eval_report import HtmlOption, ReportFormat, ReportFormatOption, show_report
+from .eval_report import HtmlOption, ReportFormat, ReportFormatOption, show_report, write_page
 
 if TYPE_CHECKING:
     from ..api.study_sampling import SampleOptions
@@ -65,7 +65,8 @@ def run(
         return
     result = home.eval.run(study, judge=judge, resample=resample, **design)
     if result.report:
-        show_report(result.report, format, html=html)
+        show_report(result.report, format)
+        write_page(result.report, html)
         return
     note(
         f"Stopped before judging. {result.reason}\n"
@@ -212,4 +213,7 @@ def show_plan(plan: "Plan", format: Format) -> None:
     options.emit_structs(plan.coverage, format)
     note(plan.cost)
     if plan.items and plan.without_baseline:
-        note(printable(f"No text holds all the words of: {'; '.join(plan.without_baseline)}."))
+        listed = printable("; ".join(plan.without_baseline))
+        note(f"No text holds all the words of: {listed}. Any yield there is a recall-share of 100%.")
+    for warning in plan.warnings if plan.items else ():
+        note(printable(warning))

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
-from ..plurals import counted
-from .common import Format, emit, emit_json, note, printable, workspace
-from .eval_options import MinTrust, StudyName
+from .common import Format, emit, note, printable, workspace
+from .eval_options import MinTrust, StudyName, way_to_settle, ways_to_judge
 
 if TYPE_CHECKING:
     from ..evaluation.report import Report
@@ -44,6 +43,14 @@ def report(
             "unique, sweep, coverage, agreement or annotators. Repeat it."
         ),
     ] = None,
+    title: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROW=TITLE", help="What to call a row, as in wn-d=WordNet. Repeat it."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Write to this file: .tex, .md, .html, .json, .csv or .xlsx."),
+    ] = None,
     html: HtmlOption = None,
     figures: Annotated[
         Path | None, typer.Option(help="Also write the figures to this folder, as PDF, SVG and PNG.")
@@ -55,50 +62,58 @@ def report(
     format: ReportFormatOption = ReportFormat.table,
 ) -> None:
     """Print a study's precision and recall-share, or any of its other tables."""
-    result = workspace(ctx).eval.report(study, labels=labels, min_trust=min_trust)
-    show_report(result, format, table or (), html)
-    if figures:
-        from ..evaluation.documents import write_figures
-
-        written = write_figures(result, figures)
-        note(
-            f"Wrote {counted(len(written), 'file')} to {figures}."
-            if written
-            else "There is nothing to draw yet."
-        )
-    if result.judging.items and not (result.judging.by_people or result.judging.by_model):
-        note(f"Nothing is judged yet. Run lexent eval judge {study}, or lexent eval annotate {study}.")
-
-
-def show_report(
-    report: "Report", format: ReportFormat, names: Sequence[str] = (), html: Path | None = None
-) -> None:
-    """Print the named tables. By default, a document has them all, and the other formats the first."""
-    from ..evaluation import documents
-    from ..evaluation.tables import provenance, tables
-
-    every = tables(report)
-    if unknown := [name for name in names if name not in (*every, "all")]:
-        raise InputError.unknown("table", unknown[0], ["all", *every])
-    names = [name for name in every if every[name].rows] if "all" in names else names
-    if format is ReportFormat.json:
-        emit_json(report)
-    elif format is ReportFormat.markdown:
-        print(documents.markdown(report, names), end="")
-    elif format is ReportFormat.latex:
-        print(documents.latex(report, names), end="")
-    elif format is ReportFormat.table:
-        for name in names or ["resources"]:
-            print_table(every[name])
-        print(*map(printable, provenance(report)), sep="\n")
-    elif len(names) > 1:
-        raise InputError(f"--format {format} holds one table. Name one with --table.")
+    if unpaired := [item for item in title or () if "=" not in item]:
+        raise InputError(f"Write --title as ROW=TITLE, such as wn-d=WordNet, and not as {unpaired[0]!r}.")
+    # A row's own name may hold a "=", as in lin-dep:top=50.
+    titles = {row.strip(): name.strip() for row, _, name in (item.rpartition("=") for item in title or ())}
+    result = workspace(ctx).eval.report(study, labels=labels, min_trust=min_trust, titles=titles)
+    if output:
+        result.write(output, table or (), None if format is ReportFormat.table else format)
+        _caution(result)
+        note(f"Wrote {output}.")
     else:
-        emit(every[names[0] if names else "resources"].rows, Format(format))
-        note(printable(report.judging.statement))
-    if html:
-        documents.write_html(report, html)
-        note(f"Wrote {html}.")
+        show_report(result, format, table or ())
+    write_page(result, html)
+    if figures:
+        written = result.write_figures(figures)
+        note(f"Wrote {', '.join(map(str, written))}." if written else "There is nothing to draw yet.")
+    judging = result.judging
+    if judging.tied and judging.labels != "model":
+        note(way_to_settle(ctx, study))
+    elif judging.items and not (judging.by_people or judging.by_model):
+        note(ways_to_judge(ctx, study))
+
+
+def show_report(report: "Report", format: ReportFormat, names: Sequence[str] = ()) -> None:
+    """Print the named tables. By default, a document has them all, and the other formats the first."""
+    from ..evaluation.documents import DOCUMENTS, only_table
+    from ..evaluation.provenance import provenance
+    from ..evaluation.tables import chosen
+
+    if format is ReportFormat.table:
+        for table in chosen(report, names or ["resources"]):
+            print_table(table)
+        print(*map(printable, provenance(report)), sep="\n")
+    elif format in DOCUMENTS:
+        print(DOCUMENTS[format](report, names), end="")
+        if format is ReportFormat.latex:
+            _caution(report)
+    else:
+        emit(only_table(report, names).rows, Format(format))
+        _caution(report)
+
+
+def write_page(report: "Report", path: Path | None) -> None:
+    """Write the whole report as a web page, if one is asked for."""
+    if path:
+        report.write(path, format="html")
+        note(f"Wrote {path}.")
+
+
+def _caution(report: "Report") -> None:
+    """Say what a bare table cannot: whose labels it rests on, and what it leaves out."""
+    for line in (report.judging.statement, *report.notes):
+        note(printable(line))
 
 
 def print_table(table: "Table") -> None:

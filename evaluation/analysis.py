@@ -1,14 +1,14 @@
 """Why a resource scores as it does: Mirkin et al.'s Tables 2 and 3, and where its yield comes from."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 
 import msgspec
 import numpy as np
 
-from .estimates import Keep, Verdicts, macro_average, precision, shares, tally
-from .results import defined
+from .estimates import Keep, Verdicts, everything, macro_average, precision, shares, tally
+from .results import Interval, defined
 from .sample import Cell, Stratum
 from .tasks import RULE_KIND, RULES, Item, Verdict
 
@@ -111,9 +111,21 @@ def filtered(cells: Sequence[Cell], verdicts: Verdicts, keep: Keep) -> tuple[int
     )
 
 
+def precision_if_settled(
+    cells: Sequence[Cell], verdicts: Verdicts, tied: Mapping[str, Collection[Verdict]]
+) -> Interval | None:
+    """The precision if every tie went to its vote least in the rules' favour, and if to the one most so."""
+    favour = (Verdict.INVALID, Verdict.DISCARDED, Verdict.VALID).index
+    ends = []
+    for pick in (min, max):
+        settled = {item: pick(votes, key=favour) for item, votes in tied.items()}
+        ends.append(filtered(cells, {**verdicts, **settled}, everything)[1])
+    return None if np.isnan(ends).any() else (min(ends), max(ends))
+
+
 def portions(cells: Sequence[Cell], verdicts: Verdicts) -> Iterator[Portion]:
     """A resource's yield by relation, then by context flag."""
-    *_, whole = filtered(cells, verdicts, lambda stratum: True)
+    *_, whole = filtered(cells, verdicts, everything)
     for by in ("relation", "context"):
         for name in sorted({name for cell in cells for s in cell.strata for name in _names(s, by)}):
             applications, share_valid, texts = filtered(cells, verdicts, partial(_has, by, name))

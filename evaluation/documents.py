@@ -1,32 +1,29 @@
-"""A report as a document: one self-contained HTML page, Markdown, or LaTeX."""
+"""A report as a file: one self-contained HTML page, Markdown, LaTeX, JSON or a table."""
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
+import msgspec
+
+from ..errors import InputError
 from ..storage import replacing
-from ..text.files import StrPath
+from ..text.files import plain_suffix
+from ..text.tables import TableFormat, write_table
+from .latex import latex
+from .provenance import provenance
 from .report import Report
-from .tables import Table, provenance, tables
+from .tables import Table, chosen, one_line
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~$#!]|(?<=:)/(?=/)|(?<=www)\.")
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-    | {"⇒": r"$\Rightarrow$", "–": "--", "“": "``", "”": "''", "…": r"\dots{}"}
-)
-_LATEX_ROWS = 40
+_SUFFIXES = {".tex": "latex", ".md": "markdown", ".html": "html", ".json": "json"}
+_TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".xlsx")
 
 
 def _filled(report: Report, names: Sequence[str]) -> list[Table]:
-    every = tables(report)
-    return [every[name] for name in names or every if every[name].rows]
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return [table for table in chosen(report, names or ["all"]) if table.rows]
 
 
 def html(report: Report, names: Sequence[str] = ()) -> str:
@@ -44,31 +41,11 @@ def html(report: Report, names: Sequence[str] = ()) -> str:
     )
 
 
-def write_html(report: Report, path: StrPath) -> None:
-    """Write the whole report as one page."""
-    with replacing(Path(path)) as draft:
-        draft.write_text(html(report), encoding="utf-8")
-
-
-def write_figures(report: Report, folder: StrPath) -> list[Path]:
-    """Write each figure as PDF, SVG and PNG, named after the study, and return the files."""
-    from .figures import FORMATS, draw
-
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    written = []
-    for format in FORMATS:
-        for name, image in draw(report, format).items():
-            written.append(Path(folder) / f"{report.study}-{name}.{format}")
-            with replacing(written[-1]) as draft:
-                draft.write_bytes(image)
-    return written
-
-
 def markdown(report: Report, names: Sequence[str] = ()) -> str:
     """The named tables, or all, as GitHub-flavoured Markdown."""
 
     def text(value: str) -> str:
-        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _one_line(value))
+        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(value))
 
     lines = [f"# Study {text(report.study)}", "", *(f"- {text(line)}" for line in provenance(report))]
     for table in _filled(report, names):
@@ -79,35 +56,31 @@ def markdown(report: Report, names: Sequence[str] = ()) -> str:
     return "\n".join(lines) + "\n"
 
 
-def latex(report: Report, names: Sequence[str] = ()) -> str:
-    """The named tables, or all, to be `\\input` in a paper that uses the packages booktabs and adjustbox."""
-    lines = [r"% Needs \usepackage{booktabs,adjustbox}", "", *(_tex(line) for line in provenance(report))]
-    for table in _filled(report, names):
-        lines += _latex_floats(table, report.study)
-    return "\n".join(lines) + "\n"
+def only_table(report: Report, names: Sequence[str]) -> Table:
+    """The table for a format that holds one: by default, that of the resources."""
+    table, *others = chosen(report, names or ["resources"])
+    if others:
+        raise InputError("This format holds one table. Name one with --table.")
+    return table
 
 
-def _tex(text: str) -> str:
-    return _one_line(text).translate(_LATEX)
+def _json(report: Report, names: Sequence[str]) -> str:
+    return msgspec.json.format(msgspec.json.encode(report), indent=2).decode() + "\n"
 
 
-def _latex_floats(table: Table, study: str) -> Iterator[str]:
-    """A float cannot break across pages, so a long table becomes several."""
-    wordy = "text" in table.columns
-    size = _LATEX_ROWS // 3 if wordy else _LATEX_ROWS
-    kinds = zip(table.columns, table.numeric, strict=True)
-    layout = "".join("p{8cm}" if column == "text" else "r" if numeric else "l" for column, numeric in kinds)
-    heading, *body = (" & ".join(map(_tex, row)) + r" \\" for row in (table.headings, *table.cells))
-    label = re.sub(r"[^A-Za-z0-9-]", "-", f"{study}-{table.name}")
-    for start in range(0, len(body), size):
-        caption = f"{table.title}, continued." if start else f"{table.title}. {table.note}"
-        yield from (
-            "",
-            r"\begin{table*}[tp]",
-            r"\centering\small",
-            r"\begin{adjustbox}{max width=\linewidth}",
-        )
-        yield from (rf"\begin{{tabular}}{{{layout}}}", r"\toprule", heading, r"\midrule")
-        yield from (*body[start : start + size], r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}")
-        yield rf"\caption{{{_tex(caption)}}}" + ("" if start else rf"\label{{tab:{label}}}")
-        yield r"\end{table*}"
+DOCUMENTS = {"latex": latex, "markdown": markdown, "html": html, "json": _json}
+
+
+def write(report: Report, path: Path, names: Sequence[str], format: str | None = None) -> None:
+    """Write the named tables in `format`, or in that of the file's suffix."""
+    format = format or _SUFFIXES.get(path.suffix.lower())
+    if format in DOCUMENTS:
+        text = DOCUMENTS[format](report, names)
+        with replacing(path) as draft:
+            draft.write_text(text, encoding="utf-8")
+    elif format or plain_suffix(path) in _TABLE_SUFFIXES:
+        rows = only_table(report, names).rows
+        write_table(path, list(rows[0] if rows else ()), rows, cast(TableFormat | None, format))
+    else:
+        endings = ", ".join([*_SUFFIXES, *_TABLE_SUFFIXES])
+        raise InputError.at(path, None, f"the name gives no format. End it with one of {endings}.")

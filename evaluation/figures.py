@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import cycle
 from math import ceil
+from pathlib import Path
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..errors import InputError
+from ..storage import replacing, write_errors
 from .labels import Source
 from .report import Report
 
@@ -23,8 +25,8 @@ _SERIES = tuple(
 )
 _FILTERS = ("top", "min-score", "min-prior", "sense", "depth")
 _STYLE = {
-    "font.size": 9,
-    "axes.titlesize": 9,
+    "font.size": 8,
+    "axes.titlesize": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -35,18 +37,21 @@ _STYLE = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "lexent",
 }
-_CAPTIONS = {Source.model: "Model-labelled", Source.corrected: "Model-labelled, corrected by people"}
+#: Inches. One column of a two-column paper, so that the figure is printed at the size of its type.
+_COLUMN = 3.2
 
 
-def _percent_axes(axes: Axes, x: str, y: str) -> None:
-    axes.set(xlim=(0, 100), ylim=(0, 100), xlabel=f"{x} (%)", ylabel=f"{y} (%)")
+def _percent_axes(axes: Axes, x: str, y: str, right: float = 100) -> None:
+    axes.set(xlim=(0, right), ylim=(0, 100), xlabel=f"{x} (%)", ylabel=f"{y} (%)")
 
 
 def performance(report: Report) -> Figure | None:
     """Table 1 as a plot, with its intervals. None if no resource has both measures."""
-    figure = Figure(figsize=(4.6, 3.7 + 0.17 * len(report.resources)), layout="constrained")
+    across_legend = 2 if max(map(len, report.titles.values())) <= 20 else 1
+    height = 2.5 + 0.17 * ceil(len(report.resources) / across_legend)
+    figure = Figure(figsize=(_COLUMN, height), layout="constrained")
     axes = figure.subplots()
-    handles, names = [], []
+    handles, names, widest = [], [], 0.0
     for place, (name, result) in enumerate(report.resources.items()):
         if result.precision is None or result.recall_share is None:
             continue
@@ -56,13 +61,14 @@ def performance(report: Report) -> Figure | None:
             axes.hlines(y, 100 * across[0], 100 * across[1], colour, linewidth=1)
         if up := result.intervals.get("precision"):
             axes.vlines(x, 100 * up[0], 100 * up[1], colour, linewidth=1)
+        widest = max(widest, 100 * across[1] if across else x)
         face = colour if place < len(_SERIES) else "white"
         handles += axes.plot(x, y, marker, color=colour, markerfacecolor=face, clip_on=False, zorder=3)
-        names.append(name + " (rebuilt)" * result.rebuilt)
-    _percent_axes(axes, "Recall-share", "Precision")
-    axes.set_title(_CAPTIONS.get(report.judging.labels, ""), loc="right", color="#555555")
+        names.append(report.titles[name])
+    _percent_axes(axes, "Recall-share", "Precision", min(10 * (widest // 10 + 1), 100))
+    axes.set_title(report.judging.mark.rstrip("."), loc="right", color="#555555")
     if handles:
-        figure.legend(handles, names, loc="outside lower center")
+        figure.legend(handles, names, loc="outside lower center", ncols=across_legend)
     return figure if handles else None
 
 
@@ -77,7 +83,7 @@ def sweep_curves(report: Report) -> Figure | None:
         return None
     columns = min(len(drawable), 2)
     rows = ceil(len(drawable) / columns)
-    figure = Figure(figsize=(3.5 * columns + 0.3, 3 * rows + 0.5), layout="constrained")
+    figure = Figure(figsize=(_COLUMN * columns, 2.5 * rows + 0.5), layout="constrained")
     legend = {}
     for place, (name, (whole, *points)) in enumerate(drawable.items(), 1):
         axes = figure.add_subplot(rows, columns, place)
@@ -92,9 +98,9 @@ def sweep_curves(report: Report) -> Figure | None:
             100, 100 * (whole.precision or 0), "k*", markersize=10, clip_on=False
         )
         _percent_axes(axes, "Relative recall", "Precision")
-        axes.set_title(name + " (rebuilt)" * report.resources[name].rebuilt, loc="left", pad=8)
+        axes.set_title(report.titles[name], loc="left", pad=8)
     names = [name for name in (*_FILTERS, "unfiltered") if name in legend]
-    title = None if report.judging.labels is Source.people else _CAPTIONS[Source.model]
+    title = None if report.judging.labels is Source.people else "Model-labelled"
     figure.legend(
         [legend[name] for name in names], names, loc="outside lower center", ncols=3 * columns, title=title
     )
@@ -121,6 +127,21 @@ def draw(report: Report, format: str) -> dict[str, bytes]:
         for name, make in FIGURES.items():
             if figure := make(report):
                 buffer = io.BytesIO()
-                figure.savefig(buffer, format=format, dpi=300, metadata=undated)
+                figure.savefig(
+                    buffer, format=format, dpi=300, bbox_inches="tight", pad_inches=0.03, metadata=undated
+                )
                 drawn[name] = buffer.getvalue()
     return drawn
+
+
+def write(report: Report, folder: Path) -> list[Path]:
+    """Write each figure in each format, and return the files."""
+    with write_errors(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    written = []
+    for format in FORMATS:
+        for name, image in draw(report, format).items():
+            written.append(folder / f"{report.study}-{name}.{format}")
+            with replacing(written[-1]) as draft:
+                draft.write_bytes(image)
+    return written

@@ -21,6 +21,11 @@ class Spread(NamedTuple):
     error: float
     n: int
 
+    @property
+    def varies(self) -> bool:
+        """Whether the values differ. Equal ones would give an interval of no width, as if nothing were unsure."""
+        return self.error > 1e-12
+
     def interval(self, low: float, high: float) -> tuple[float, float]:
         """The confidence interval, kept within what the measure can be."""
         margin = float(stdtrit(self.n - 1, (1 + CONFIDENCE) / 2)) * self.error
@@ -29,7 +34,7 @@ class Spread(NamedTuple):
     @property
     def p_value(self) -> float | None:
         """Two-sided, against a mean of zero. Undefined if the values do not vary."""
-        return float(2 * stdtr(self.n - 1, -abs(self.mean) / self.error)) if self.error > 1e-12 else None
+        return float(2 * stdtr(self.n - 1, -abs(self.mean) / self.error)) if self.varies else None
 
 
 def bootstrap(values: Floats, seed: int) -> Spread | None:

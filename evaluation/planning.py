@@ -11,7 +11,7 @@ from ..progress import SILENT, Progress
 from .checking import checked
 from .hypotheses import parse_hypotheses
 from .judging import question_range
-from .retrieval import Arm, retrieve
+from .retrieval import Arm, hindered, retrieve
 from .sample import BASELINE, Coverage, Design, Origin, Sample
 from .sampling import draw
 from .tasks import Item
@@ -38,6 +38,7 @@ class Plan(msgspec.Struct, frozen=True):
     items: int
     questions: tuple[int, int]
     without_baseline: list[str]
+    warnings: list[str]
 
     @property
     def cost(self) -> str:
@@ -60,6 +61,7 @@ class Plan(msgspec.Struct, frozen=True):
             len(items),
             question_range(items),
             [cell.hypothesis for cell in sample.of(BASELINE) if not cell.texts],
+            list(sample.warnings()),
         )
 
 
@@ -92,6 +94,8 @@ def make_sample(
         for population in retrieve(graph, corpus, hypothesis, arms)
     )
     cells, items = draw(populations, corpus.texts, design)
+    lost = {arm.name: hindered(graph, corpus, hypotheses, arm.selection.resource) for arm in arms}
+    origin = msgspec.structs.replace(origin, hindered={row: rules for row, rules in lost.items() if rules})
     return Sample(design, origin, cells), items
 
 

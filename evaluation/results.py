@@ -27,7 +27,7 @@ class Result(Measures, frozen=True):
     """A resource's measures, macro-averaged over the hypotheses, but for the yield, which is summed.
 
     Attributes:
-        intervals: A 95% interval for each share that at least two hypotheses define.
+        intervals: A 95% interval for each share that varies between hypotheses.
         undefined: For each measure, the hypotheses that are left out of it.
         rebuilt: Whether lexent made the resource again by its published method.
     """
@@ -39,13 +39,14 @@ class Result(Measures, frozen=True):
 
 
 class Comparison(msgspec.Struct, frozen=True):
-    """`first` less `second`, on the hypotheses that define the measure for both."""
+    """`first` less `second`, on the hypotheses that define the measure for both. `means` are over those."""
 
     first: str
     second: str
     measure: str
+    means: tuple[float, float]
     difference: float
-    interval: Interval
+    interval: Interval | None
     p_value: float | None
     hypotheses: int
 
@@ -73,7 +74,7 @@ def result(estimates: Estimates, hypotheses: tuple[str, ...], seed: int, rebuilt
         weighted,
         recall_share,
         yield_,
-        intervals={name: spread.interval(0.0, 1.0) for name, spread in spreads.items() if spread},
+        intervals={name: one.interval(0.0, 1.0) for name, one in spreads.items() if one and one.varies},
         undefined={
             name: [
                 hypothesis for hypothesis, value in zip(hypotheses, column, strict=True) if np.isnan(value)
@@ -89,10 +90,15 @@ def result(estimates: Estimates, hypotheses: tuple[str, ...], seed: int, rebuilt
 
 def comparisons(estimates: Mapping[str, Estimates], seed: int) -> list[Comparison]:
     """The paired difference between each two resources, in each share."""
-    values = {name: one.averaged for name, one in estimates.items()}
-    return [
-        Comparison(first, second, measure, spread.mean, spread.interval(-1.0, 1.0), spread.p_value, spread.n)
-        for first, second in combinations(values, 2)
-        for place, measure in enumerate(MEASURES[:-1])
-        if (spread := bootstrap(values[first][:, place] - values[second][:, place], seed))
-    ]
+    found = []
+    for first, second in combinations(estimates, 2):
+        for place, measure in enumerate(MEASURES[:-1]):
+            both = np.array([estimates[name].averaged[:, place] for name in (first, second)])
+            both = both[:, ~np.isnan(both).any(axis=0)]
+            if gap := bootstrap(both[0] - both[1], seed):
+                means = tuple(both.mean(axis=1).clip(0, 1).tolist())
+                interval = gap.interval(-1.0, 1.0) if gap.varies else None
+                found.append(
+                    Comparison(first, second, measure, means, gap.mean, interval, gap.p_value, gap.n)
+                )
+    return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..kg.rule import Rule
 from ..kg.selection import Selection
+from ..text.topics import tidy_term
 from .hypotheses import Hypothesis
 from .sample import BASELINE
 
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from ..text.corpus import Corpus
 
 Ids = NDArray[np.int64]
+
+#: A table of more rules was made by a program, and would be slow to read through.
+_HAND_MADE = 20_000
 
 
 class Candidate(NamedTuple):
@@ -84,6 +89,27 @@ def retrieve(
                 strata.append(Retrieved(intermediate, tuple(group), rank, matched[place, lhs]))
         kept = [stratum for stratum in strata if len(stratum.ids)]
         yield Population(arm.name, str(arm.selection), hypothesis.text, len(strata), kept)
+
+
+def hindered(graph: "RuleGraph", corpus: "Corpus", hypotheses: Sequence[Hypothesis], name: str) -> list[str]:
+    """The rules of a hand-made table that would be fetched, or match more, were they spelled as in a dictionary.
+
+    A capital in a left side must be in the text, and a word fetches only the closest spelling of a right side.
+    """
+    resource = graph.resource(name)
+    if resource.method != "load table" or resource.size > _HAND_MADE:
+        return []
+    tidy, lang = cache(partial(tidy_term, analyzer=corpus.analyzer)), corpus.analyzer.lang
+    words = {word for hypothesis in hypotheses for word in hypothesis.elements}
+    fetched = {term for terms in graph.entries(words, resource=name, lang=lang).values() for term in terms}
+    wanted = set(map(tidy, words))
+    return sorted(
+        {
+            f"{rule.lhs} ⇒ {rule.rhs}"
+            for rule in graph.iter_rules(resource=name, lang=lang)
+            if tidy(rule.rhs) in wanted and (rule.rhs not in fetched or tidy(rule.lhs)[0] != rule.lhs[0])
+        }
+    )
 
 
 def _pairs(rules: Sequence[Rule]) -> dict[str, tuple[int, list[Rule]]]:

@@ -1,10 +1,13 @@
 """What a study records of its design and its sample: all that a report needs, but for the judgments."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from ..errors import InputError
 from ..kg.resource import Resource
 from ..kg.rule import Rule
+from ..plurals import counted
 
 BASELINE = ""
 """In place of a resource's name: the texts that hold a hypothesis's own words."""
@@ -104,13 +107,19 @@ class Cell(msgspec.Struct, frozen=True):
 
 
 class Origin(msgspec.Struct, frozen=True, kw_only=True):
-    """What a sample was drawn from, as it stood at the time. `resources` has an entry for each row."""
+    """What a sample was drawn from, as it stood at the time.
+
+    Attributes:
+        resources: The resource of each row.
+        hindered: For some rows, the rules that capitals or plurals keep from the hypotheses or from texts.
+    """
 
     corpus_digest: str = ""
     corpus_size: int = 0
     lang: str = "en"
     resources: dict[str, Resource] = {}
     lexent: str = ""
+    hindered: dict[str, list[str]] = {}
 
 
 class Sample(msgspec.Struct, frozen=True):
@@ -123,6 +132,18 @@ class Sample(msgspec.Struct, frozen=True):
     def of(self, resource: str) -> list[Cell]:
         """A row's cells, in the order of the hypotheses."""
         return [cell for cell in self.cells if cell.resource == resource]
+
+    def warnings(self) -> Iterator[str]:
+        """What makes a row look worse than its resource may be."""
+        for row in self.design.resources:
+            if rules := self.origin.hindered.get(row):
+                yield (
+                    f"Capitals or plurals keep {counted(len(rules), 'rule')} of {row} from these hypotheses or "
+                    f"from texts, such as {', '.join(rules[:3])}. If they are only the table's style, load it "
+                    "again with --tidy, and sample with --resample."
+                )
+            if not any(cell.texts for cell in self.of(row)):
+                yield f"No rule of {row} retrieves a text. Choose hypotheses with its right sides in them."
 
 
 class Coverage(msgspec.Struct, frozen=True):
@@ -146,7 +167,7 @@ class Coverage(msgspec.Struct, frozen=True):
         """The coverage of one row, or of the baseline."""
         cells = sample.of(resource)
         return cls(
-            resource or "(no rules)",
+            resource or "(baseline)",
             sum(cell.texts > 0 for cell in cells),
             sum(cell.rules for cell in cells),
             sum(len(cell.strata) for cell in cells) if resource else 0,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from ..plurals import counted
+from ..errors import InputError
 from .agreement import Concord
 from .consensus import Annotator
 from .estimates import MEASURES
@@ -30,7 +30,7 @@ PAPER = {
 _KINDS = [f"{outcome}_{kind}" for outcome in ("invalid", "valid") for kind in RULE_KIND.choices]
 _PERCENTAGES = {
     *MEASURES[:-1], *_KINDS, "lexical_precision", "labelled", "share", "relative_recall", "f1", "difference",
-    "agreement", "trust",
+    "agreement", "trust", "first_mean", "second_mean",
 }  # fmt: skip
 _HEADINGS = {"recall_share": "recall-share", "f1": "F1", "p_value": "p"}
 
@@ -47,9 +47,9 @@ class Table:
     @property
     def columns(self) -> list[str]:
         """The columns that a reader sees."""
-        return [
-            column for column in (self.rows[0] if self.rows else ()) if not column.endswith(("_low", "_high"))
-        ]
+        unseen = () if any(row.get("tied") for row in self.rows) else ("tied",)
+        names = self.rows[0] if self.rows else ()
+        return [name for name in names if name not in unseen and not name.endswith(("_low", "_high"))]
 
     @property
     def headings(self) -> list[str]:
@@ -67,6 +67,11 @@ class Table:
         return [[_shown(row, column) for column in self.columns] for row in self.rows]
 
 
+def one_line(text: str) -> str:
+    """`text` with no line break or control character, either of which could end a cell or a comment."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
 def _shown(row: Row, column: str) -> str:
     value = row[column]
     if isinstance(value, bool):
@@ -82,12 +87,8 @@ def _shown(row: Row, column: str) -> str:
     return f"{value:z.2f}" if column in ("kappa", "alpha") else f"{value:,.0f}"
 
 
-def _named(report: Report, resource: str) -> str:
-    return f"{resource} (rebuilt)" if report.resources[resource].rebuilt else resource
-
-
 def _each(report: Report, rows: Callable[[str], Iterable[Row]]) -> list[Row]:
-    return [{"resource": _named(report, name), **row} for name in report.resources for row in rows(name)]
+    return [{"resource": report.titles[name], **row} for name in report.resources for row in rows(name)]
 
 
 def _plain(struct: msgspec.Struct) -> Row:
@@ -125,33 +126,54 @@ def tables(report: Report) -> dict[str, Table]:
     return {table.name: table for table in (*_results(report), *_analyses(report), *_quality(report))}
 
 
+def chosen(report: Report, names: Sequence[str]) -> list[Table]:
+    """The tables of these names. `all` stands for those that have rows."""
+    every = tables(report)
+    if unknown := [name for name in names if name not in (*every, "all")]:
+        raise InputError.unknown("table", unknown[0], ["all", *every])
+    return [table for table in every.values() if table.rows] if "all" in names else [every[n] for n in names]
+
+
 def _results(report: Report) -> Iterator[Table]:
     results = report.resources
+
+    def performance(name: str) -> Iterator[Row]:
+        result, analysis = results[name], report.analysis[name]
+        yield _measures(result, result.intervals) | {
+            "hypotheses": len(result.hypotheses) - len(result.undefined["precision"]),
+            "applications": analysis.applications,
+            "tied": analysis.tied,
+        }
+
     yield Table(
         "resources",
         "Performance of the resources",
-        _each(report, lambda name: [_measures(results[name], results[name].intervals)]),
-        "Averages over hypotheses, with 95% bootstrap intervals. Yield is the estimated number of entailing "
-        "texts that the resource's rules add.",
+        _each(report, performance),
+        "Means over hypotheses, with 95% intervals (Student's t, bootstrap standard error). Yield is the estimated "
+        "number of entailing texts that the rules add. Precision rests on the hypotheses and applications counted."
+        + " Items on which annotators tie are left out."
+        * any(one.tied for one in report.analysis.values()),
     )
     yield Table(
         "comparisons",
         "Paired comparisons",
         [
             {
-                "first": _named(report, one.first),
-                "second": _named(report, one.second),
+                "first": report.titles[one.first],
+                "second": report.titles[one.second],
                 "measure": _HEADINGS.get(one.measure, one.measure.replace("_", " ")),
+                "first_mean": one.means[0],
+                "second_mean": one.means[1],
                 "difference": one.difference,
-                "difference_low": one.interval[0],
-                "difference_high": one.interval[1],
+                "difference_low": one.interval and one.interval[0],
+                "difference_high": one.interval and one.interval[1],
                 "p_value": one.p_value,
                 "hypotheses": one.hypotheses,
             }
             for one in report.comparisons
         ],
-        "The first less the second, on the hypotheses that define both. The p-values are not adjusted for "
-        "the number of comparisons.",
+        "On the hypotheses that define the measure for both, so a mean can differ from the resource's own. The "
+        "p-values are two-sided, and not adjusted for the number of comparisons.",
     )
     yield Table(
         "hypotheses",
@@ -228,7 +250,7 @@ def _analyses(report: Report) -> Iterator[Table]:
     yield Table(
         "coverage",
         "Coverage",
-        _each(report, lambda name: [_plain(analysis[name].coverage) | {"resource": _named(report, name)}]),
+        _each(report, lambda name: [_plain(analysis[name].coverage) | {"resource": report.titles[name]}]),
         "The hypotheses and the rules for which a text was retrieved, those texts, and the items sampled.",
     )
 
@@ -237,33 +259,3 @@ def _quality(report: Report) -> Iterator[Table]:
     judging = report.judging
     yield agreement_table([*judging.agreement, *judging.model_agreement])
     yield annotators_table(judging.annotators)
-
-
-def provenance(report: Report) -> list[str]:
-    """Sentences that state who judged, the seed, the corpus, each resource, and what to beware of."""
-    design, origin = report.design, report.origin
-    budget = f", a budget of {counted(design.budget, 'item')}" if design.budget else ""
-    lines = [
-        report.judging.statement,
-        f"Corpus {design.corpus}: {counted(origin.corpus_size, 'text')}, digest {origin.corpus_digest[:12]}. "
-        f"Hypotheses: {len(design.hypotheses):,}. Up to {counted(design.per_rule, 'text')} per rule{budget}, seed "
-        f"{design.seed}, sampled by lexent {origin.lexent}.",
-    ]
-    for name, resource in origin.resources.items():
-        facts = [
-            resource.title or resource.name,
-            f"version {resource.version}" if resource.version else "no stated version",
-            "rebuilt from its published method" if resource.rebuilt else "",
-            counted(resource.size, "rule"),
-            resource.restrictions or "loaded whole",
-            f"digest {resource.digest[:12]}",
-        ]
-        lines.append(f"{name}: {', '.join(filter(None, facts))}.")
-    for name, result in report.resources.items():
-        for measure in ("precision", "recall_share"):
-            if (left_out := result.undefined[measure]) and (
-                report.judging.by_model or report.judging.by_people
-            ):
-                listed = "; ".join(left_out[:25]) + ("; …" if len(left_out) > 25 else "")
-                lines.append(f"{name} has no {_HEADINGS.get(measure, measure)} for: {listed}.")
-    return lines + report.notes

@@ -76,7 +76,7 @@ def test_work_is_split_with_the_chosen_overlap(studies):
         studies.assign("s", "ab", overlap=20)
 
 
-def test_ties_are_left_out_until_adjudicated(studies, annotate):
+def test_ties_are_left_out_until_adjudicated(cli, studies, annotate):
     annotate("a")
     annotate("b", wrong=["Noise"])
     agreement = studies.agreement("s")
@@ -85,7 +85,17 @@ def test_ties_are_left_out_until_adjudicated(studies, annotate):
     assert (first.items, first.agreement, first.kappa) == approx((10, 0.9, (0.9 - 0.74) / 0.26))
     (dispute,) = agreement.disagreements
     assert (dispute.item.text, dispute.label) == ("Noise pollution spoils the lake.", None)
-    assert "tied on 1 item," in studies.report("s").notes[0]
+    report = studies.report("s")
+    # Water has 4 valid of 4 without the item, or of 5 with it. Steel has 1 of 2.
+    assert report.resources["tight"].precision == approx(0.75)
+    assert report.notes == [
+        "Annotators are tied on 1 item, left out until adjudicated. "
+        "Settling them could make the precision 65.0% to 75.0% for tight."
+    ]
+    assert [(row["applications"], row["tied"]) for row in report.table()] == [(6, 1), (4, 0)]
+    printed = cli("eval", "report", "s", "--format", "csv").err
+    assert report.notes[0] in printed
+    assert "--role adjudicator -o ties.xlsx" in printed
 
     assert len(annotate("c", role="adjudicator").cards()) == 1
     assert studies.agreement("s").disagreements[0].label == {FIRST: "yes", SECOND: "no"}

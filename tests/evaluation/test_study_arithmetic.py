@@ -28,6 +28,19 @@ def test_table_1(report):
 
     (paired,) = report.comparisons
     assert (paired.measure, paired.difference, paired.hypotheses) == ("recall_share", approx(0.25), 2)
+    assert paired.means == approx((0.55, 0.3))
+    assert [(row["hypotheses"], row["applications"]) for row in report.table()] == [(2, 7), (1, 4)]
+
+
+def test_equal_values_give_no_interval(studies, options, oracle):
+    run = studies.run("same", judge=oracle, **options | {"resource": ["tight", "tight:top=9"]})
+    assert {(one.difference, one.interval, one.p_value) for one in run.report.comparisons} == {
+        (0, None, None)
+    }
+    oracle.name, oracle.entails = "yes", lambda text, phrase: True
+    assert list(studies.run("s", judge=oracle, **options).report.resources["tight"].intervals) == [
+        "recall_share"
+    ]
 
 
 def test_table_3_and_the_sources_of_yield(report):

@@ -1,12 +1,16 @@
 import csv
 import io
 import re
+import shutil
+import subprocess
 from html.parser import HTMLParser
 
 import pytest
 
-from lexent.evaluation.documents import html, latex, markdown
+from lexent import InputError
+from lexent.evaluation.documents import html, markdown
 from lexent.evaluation.figures import draw
+from lexent.evaluation.latex import latex
 
 NASTY = "<script>alert(1)</script> & 100% | _x_ $y$ \\input{z}"
 
@@ -51,14 +55,51 @@ def test_markdown_and_latex_escape_text(report):
     )
 
 
-def test_figures_are_written_for_a_paper(cli, report, tmp_path):
-    assert cli("eval", "report", "s", "--figures", tmp_path / "figures").code == 0
-    starts = {path.name: path.read_bytes()[:4] for path in (tmp_path / "figures").iterdir()}
-    marks = {"pdf": b"%PDF", "svg": b"<?xm", "png": b"\x89PNG"}
-    assert starts == {
-        f"s-{name}.{kind}": mark for name in ("performance", "sweep") for kind, mark in marks.items()
-    }
-    assert draw(report, "svg")["sweep"] == (tmp_path / "figures" / "s-sweep.svg").read_bytes()
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex: texlive-latex-recommended")
+def test_latex_compiles_whatever_the_names(studies, report, tmp_path):
+    titles = {"tight": "a_b & 50% $x^2$ #{~}\\", "loose": "[é ą α 水\n\n*]"}
+    studies.report("s", titles=titles).write(tmp_path / "tables.tex")
+    paper = (
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{tables}\end{document}"
+    )
+    command = ["pdflatex", "-halt-on-error", "-draftmode", "-no-shell-escape", "-jobname=paper", paper]
+    done = subprocess.run(
+        command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=120
+    )
+    assert done.returncode == 0, done.stdout
+    assert "Overfull" not in done.stdout
+
+
+def test_a_latex_table_says_that_a_model_labelled_it_and_adds_no_prose(studies, oracle):
+    studies.judge("s", oracle)
+    before, _, table = latex(studies.report("s"), ["resources"]).partition(r"\begin{table*}")
+    assert all(line.startswith(("%", r"\providecommand")) for line in before.splitlines() if line)
+    assert re.search(r"\\caption{.* Model-labelled\.}", table)
+
+
+def test_titles_name_the_rows_everywhere(cli, studies, options, oracle):
+    studies.run("t", judge=oracle, **options | {"resource": ["tight:top=1", "loose"]})
+    printed = cli("eval", "report", "t", "--table", "all", "--title", "tight:top=1=Ours").out
+    assert "Ours: tight:top=1, tight, 5 rules" in printed
+    assert printed.count("tight:top=1") == 1
+    assert "Choose from: tight:top=1, loose" in cli("eval", "report", "t", "--title", "tight=Ours").err
+    assert "ROW=TITLE" in cli("eval", "report", "t", "--title", "Ours").err
+    assert "same title" in cli("eval", "report", "t", "--title", "tight:top=1=loose").err
+
+
+def test_a_report_is_written_in_the_format_of_its_name(report, tmp_path):
+    starts = {"tex": b"% Needs", "md": b"# Study", "json": b"{", "csv": b"resource,precision,", "xlsx": b"PK"}
+    for suffix, start in starts.items():
+        report.write(tmp_path / f"r.{suffix}", "resources")
+        assert (tmp_path / f"r.{suffix}").read_bytes().startswith(start)
+    with pytest.raises(InputError, match=r"End it with one of \.tex"):
+        report.write(tmp_path / "r.docx")
+    with pytest.raises(InputError, match="holds one table"):
+        report.write(tmp_path / "r.csv", "all")
+
+
+def test_equal_reports_give_equal_figures(report):
+    assert draw(report, "pdf") == draw(report, "pdf")
 
 
 def test_the_command_prints_each_format(cli, report):
