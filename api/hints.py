@@ -6,6 +6,8 @@ from typing import Unpack
 
 from ..kg.graph import Filters, RuleGraph
 from ..kg.rule import Side, normal_term
+from ..ontology.relations import CONTEXTS, RELATIONS
+from ..ontology.vocabulary import CLASSES, PROPERTIES
 
 EMPTY = "The workspace has no rules yet. Load some with: lexent load wordnet"
 
@@ -14,10 +16,17 @@ _LONGEST_MISSPELLING = 30
 _SIDES = {"lhs": "left", "rhs": "right"}
 
 
+def why_empty(graph: RuleGraph) -> str:
+    """What to do about a graph that has no resource."""
+    if endpoint := getattr(graph, "endpoint", None):
+        return f"{endpoint} has no rules of lexent's. Upload some with: lexent push URL"
+    return EMPTY
+
+
 def why_no_rules(graph: RuleGraph, rhs: list[str], lhs: list[str], **filters: Unpack[Filters]) -> str:
     """A sentence or two on why `graph.rules` gives nothing for these arguments."""
     if not graph.resources():
-        return EMPTY
+        return why_empty(graph)
     sides: list[tuple[Side, list[str]]] = [("lhs", lhs), ("rhs", rhs)]
     for side, words in sides:
         if words and not any(graph.entries(words, **filters).values()):
@@ -83,13 +92,15 @@ def why_no_rows(graph: RuleGraph, query: str) -> str:
     from ..queries.tokens import tokenise
 
     if not graph.resources():
-        return EMPTY
+        return why_empty(graph)
     for leaf in (leaf for token in tokenise(query) for leaf in token.leaves()):
         prefix, _, local = leaf.text.partition(":")
         if leaf.kind == "literal" and leaf.text[-1] in "\"'" and 3 < len(leaf.text) < 100:
             terms = graph.search().terms([normal_term(leaf.text.strip("\"'"))])
             if terms:
                 return f'No rows. A label needs its language tag, as in "{terms[0][0]}"@{terms[0][1]}.'
+        elif leaf.kind == "name" and prefix == "lx" and (hint := _why_not_in_vocabulary(local)):
+            return f"No rows. {hint}"
         elif leaf.kind == "name" and prefix in ("en", "pt") and local:
             entries = graph.entry(local, lang=prefix)
             if not entries:
@@ -99,3 +110,11 @@ def why_no_rows(graph: RuleGraph, query: str) -> str:
                     f"No rows. SPARQL matches terms exactly, and the graph has {entries[0]!r}, not {local!r}."
                 )
     return "No rows. 'lexent sparql --examples' shows queries that fit the graph."
+
+
+def _why_not_in_vocabulary(name: str) -> str | None:
+    known = [*RELATIONS, *CONTEXTS, *CLASSES, *(one.name for one in PROPERTIES)]
+    if name in known or not name.isalpha():
+        return None
+    near = "".join(f" Did you mean lx:{match}?" for match in get_close_matches(name, known, 1))
+    return f"lx:{name} is not in lexent's vocabulary.{near}"

@@ -1,6 +1,7 @@
 """Running a loader or a builder, and storing what it gives."""
 
 import inspect
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -15,9 +16,9 @@ from ..kg.resource import Resource
 from ..kg.rule import Rule, normal_lang, normal_term
 from ..loaders.base import LoadEnv
 from ..storage import check_name
-from ..text.files import UTF8_ONLY, plain_suffix
+from ..text.files import UTF8_ONLY, StrPath, plain_suffix
 from ..text.lists import read_list
-from .sources import Verb, source_named
+from .sources import DEFAULT_CORPUS, Verb, source_named
 
 if TYPE_CHECKING:
     from .workspace import Workspace
@@ -31,18 +32,21 @@ def run_source(
     name: str | None,
     lang: str | None,
     top_k: int | None,
-    only_rhs: Path | Iterable[str] | None,
+    only_rhs: StrPath | Iterable[str] | None,
 ) -> Resource:
     """Store the rules of a registered source, called with `arguments`."""
     entry, method = source_named(verb, source), f"{verb} {source}"
     function = entry.function()
     if top_k is not None and top_k < 1:
         raise InputError(f"--top-k counts from 1, not {top_k}.")
-    sides = None if only_rhs is None else _right_sides(only_rhs)
+    sides = None if only_rhs is None else frozenset(normal_term(w).lower() for w in listed_words(only_rhs))
     lang = lang and normal_lang(lang)
     env = LoadEnv(workspace.downloads, workspace.progress, workspace, lang, top_k, sides)
+    signature = inspect.signature(function)
+    if "corpus" in signature.parameters:
+        arguments = {"corpus": DEFAULT_CORPUS} | arguments
     try:
-        inspect.signature(function).bind(env=env, **arguments)
+        signature.bind(env=env, **arguments)
     except TypeError as error:
         raise InputError(f"{method}: {error}. See: lexent {method} --help") from None
     if name is None:
@@ -73,10 +77,11 @@ def with_glosses(graph: RuleGraph, rules: Iterable[Rule], glosses: dict[str, str
     glosses.update(graph.glosses(sorted(senses)))
 
 
-def _right_sides(words: Path | Iterable[str]) -> frozenset[str]:
-    if isinstance(words, Path):
-        words = (line for _, line in read_list(words, UTF8_ONLY))
-    return frozenset(normal_term(word).lower() for word in ([words] if isinstance(words, str) else words))
+def listed_words(words: StrPath | Iterable[str]) -> list[str]:
+    """Some words, or those of a file that has one to a line. A string names a file, as it does in a command."""
+    if isinstance(words, str | os.PathLike):
+        return [line for _, line in read_list(words, UTF8_ONLY)]
+    return list(words)
 
 
 def _stem(path: Path) -> str:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 Verb = Literal["load", "build"]
 
+DEFAULT_CORPUS = "english"
+
 
 class Entry(NamedTuple):
     """A source's function, as `module:name`, and whether its resource is named after the file by default."""

@@ -166,13 +166,13 @@ class Workspace(RuleGraph):
         name: str | None = None,
         lang: str | None = None,
         top_k: int | None = None,
-        only_rhs: Path | Iterable[str] | None = None,
+        only_rhs: StrPath | Iterable[str] | None = None,
         **options: object,
     ) -> Resource:
         """Load a source as a resource, in place of any of the same name. `options` are the source's own.
 
         `top_k` keeps the best so many rules for each right side, and `only_rhs` the rules for some words, given
-        as a list or as the `Path` of a file with one to a line.
+        as a list or as a file with one to a line.
         """
         from .loading import run_source
 
@@ -187,7 +187,7 @@ class Workspace(RuleGraph):
         name: str | None = None,
         lang: str | None = None,
         top_k: int | None = None,
-        only_rhs: Path | Iterable[str] | None = None,
+        only_rhs: StrPath | Iterable[str] | None = None,
         **options: object,
     ) -> Resource:
         """Make a resource from a corpus (`corpus=NAME`) or from those that are loaded. Otherwise like `load`."""

@@ -37,12 +37,12 @@ def show_resources(graph: "RuleGraph", chosen: "Iterable[Resource]", format: For
 @app.command()
 def resources(ctx: typer.Context, format: FormatOption = Format.table) -> None:
     """List the loaded resources. JSON has their versions, licences and counts by relation."""
-    from ..api.hints import EMPTY
+    from ..api.hints import why_empty
 
     graph = workspace(ctx)
     show_resources(graph, graph.resources(), format)
     if not graph.resources():
-        note(EMPTY)
+        note(why_empty(graph))
 
 
 @app.command()
@@ -62,14 +62,14 @@ def validate(
     format: FormatOption = Format.table,
 ) -> None:
     """Check resources against the SHACL shapes. Exits with 1 if anything is wrong."""
-    from ..api.hints import EMPTY
+    from ..api.hints import why_empty
 
     graph = workspace(ctx)
     results = graph.validate(name, None) if everything else graph.validate(name)
     rows = ({**result._asdict(), "conforms": not result.problems} for result in results)
     emit(rows, format, ["resource", "rules", "checked", "conforms"])
     if not results:
-        note(EMPTY)
+        note(why_empty(graph))
     if problems := [problem for result in results for problem in result.problems]:
         for problem in problems[:_PROBLEMS_SHOWN]:
             note(printable(problem))

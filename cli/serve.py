@@ -29,7 +29,7 @@ def serve(
     log: Annotated[bool, typer.Option("--log", help="Print a line for each request.")] = False,
 ) -> None:
     """Serve the workspace: web pages, a SPARQL endpoint and a JSON API."""
-    from ..api.hints import EMPTY
+    from ..api.hints import why_empty
     from ..service.settings import Settings
 
     token = os.environ.get("LEXENT_TOKEN", "")
@@ -42,7 +42,7 @@ def serve(
         note(f"Serving {graph.endpoint or graph.home} at {url}")
         note(f"SPARQL is at {url}/sparql, and the API's documentation at {url}/docs. Ctrl-C stops it.")
         if not graph.resources():
-            note(EMPTY)
+            note(why_empty(graph))
 
     with suppress(KeyboardInterrupt):
         server.serve(graph, settings, ready, log)

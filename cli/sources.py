@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, get_args, get_origin
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from ..api.sources import Verb, registry, source_named
+from ..api.sources import DEFAULT_CORPUS, Verb, registry, source_named
 from .common import Format, FormatOption, note, workspace
 from .resources import show_resources
 
@@ -45,7 +45,7 @@ def _own(parameter: inspect.Parameter) -> inspect.Parameter:
         shown: Any = Annotated[kind, typer.Argument(help=text or "What to read.")]
     elif parameter.name == "corpus":
         shown = Annotated[str, typer.Option(help="The corpus to learn from.")]
-        parameter = parameter.replace(default="english")
+        parameter = parameter.replace(default=DEFAULT_CORPUS)
     else:
         shown = Annotated[kind, typer.Option(help=text)]
     return parameter.replace(annotation=shown, kind=parameter.KEYWORD_ONLY)
@@ -58,11 +58,7 @@ def _command(verb: Verb, source: str) -> Any:
     own = {p.name: _own(p) for p in theirs if p.name != "env" and p.name not in shared}
 
     def run(ctx: typer.Context, format: Format, **given: Any) -> None:
-        options = {
-            key: value
-            for key, value in given.items()
-            if key not in own or key == "corpus" or value != own[key].default
-        }
+        options = {key: value for key, value in given.items() if key not in own or value != own[key].default}
         graph = workspace(ctx)
         resource = graph.load(source, **options) if verb == "load" else graph.build(source, **options)
         show_resources(graph, [resource], format)
@@ -88,7 +84,14 @@ class _Sources(TyperGroup):
         return TyperCommand(cmd_name, help=source_named(self.verb, cmd_name).summary)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        return args[0], _command(self.verb, args[0]), args[1:]
+        if not ctx.resilient_parsing:
+            return args[0], _command(self.verb, args[0]), args[1:]
+        from .completion import offer_values
+
+        if args[0] not in registry(self.verb):
+            return None, None, args[1:]
+        offer_values(command := _command(self.verb, args[0]), f"{self.verb} {args[0]}")
+        return args[0], command, args[1:]
 
 
 class _Methods(_Sources):

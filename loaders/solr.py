@@ -22,6 +22,7 @@ _QUOTED = re.compile(r'(^|,\s*|=>\s*)["“]([^"“”]*)["”](?=\s*(?:,|=>|$))'
 _BOOST = re.compile(r"\d+(?:\.\d+)?|\.\d+")
 _PROLOG = re.compile(r"s\(\d+,\d+,'")
 _MISTYPED_ARROW = re.compile(r"\s(=|==|->|<=>?)\s|=\s>|→|⇒")
+_LATE_COMMENT = re.compile(r"(?<!\S)#+\s")
 _LINES_NAMED = 20
 
 
@@ -110,6 +111,8 @@ def _split(text: str) -> list[dict[str, float]]:
 
 
 def _fault(text: str, sides: list[dict[str, float]]) -> str | None:
+    if _LATE_COMMENT.search(text):
+        return "has a comment that does not start in the first column, which Solr reads as terms"
     if len(sides) == 2:
         return None if all(sides) else "has nothing on one side of '=>'"
     if _MISTYPED_ARROW.search(text) or (len(sides[0]) == 1 and "=" in text):

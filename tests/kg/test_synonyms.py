@@ -33,6 +33,7 @@ AWKWARD = [
     "x\\y",
     "x=>y",
     "#tag",
+    "size # 4",
     "=1+1",
     '"Jaws"',
 ]
@@ -85,7 +86,8 @@ def test_the_default_is_safe_query_time_lines_and_says_what_it_left_out(load_rul
         ({"max_per_term": 1}, ["water => water, lake"]),
         ({"min_weight": 0, "relation": "syn"}, ["water => water, urine"]),
         ({"exclude": ["LAKE", "tap", "se"]}, ["water => water, sea"]),
-        ({"exclude": "water"}, []),
+        ({"exclude": ["water"]}, []),
+        ({"prefer": "mine", "relation": "syn"}, ["water => water, urine"]),
         ({"keep_offensive": True, "rhs": "Pole"}, ["Pole => Pole, polack"]),
         (
             {"keep_stop_words": True, "relation": "syn"},
@@ -110,6 +112,20 @@ def test_a_corpus_limits_what_is_added_before_the_cap(workspace, load_rules, cli
     assert json.loads((tmp_path / "out.json").read_text()) == {
         "synonyms_set": [{"synonyms": "water => water, pond"}]
     }
+
+
+def test_a_string_names_a_file_of_words(load_rules, export, tmp_path):
+    load_rules(RULES)
+    (tmp_path / "not.txt").write_text("lake\ntap\n")
+    assert export(exclude=str(tmp_path / "not.txt")) == ["water => water, sea"]
+    with pytest.raises(InputError, match="no such file"):
+        export(exclude="lake")
+
+
+def test_a_single_letter_is_no_synonym_unless_a_synonym_file_says_so(load_rules, export):
+    load_rules("lhs,rhs\nc,speed\nvelocity,speed\n10,X\n9,nine\n湖,水\n")
+    assert export() == ["nine => nine, 9", "speed => speed, velocity", "水 => 水, 湖"]
+    assert "speed => speed, c, velocity" in export(prefer="mine")
 
 
 def test_a_thesaurus_is_exported_though_it_has_no_counts(workspace, export, tmp_path):
