@@ -6,13 +6,14 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer._click.exceptions import NoArgsIsHelpError, NoSuchOption, UsageError
 from typer.core import TyperGroup
 
 from .. import __version__
-from ..errors import LexentError
+from ..errors import InputError, LexentError
 from .common import Settings, note, printable
 
 #: Each command, and the module whose `app` is or has it.
@@ -29,6 +30,7 @@ COMMANDS = {
     "explain": "rules",
     "score": "score",
     "apply": "apply",
+    "entails": "entails",
     "sparql": "sparql",
     "export": "export",
     "push": "push",
@@ -36,7 +38,6 @@ COMMANDS = {
     "corpus": "corpus",
     "eval": "eval",
     "generality": "generality",
-    "entails": "entails",
 }
 
 
@@ -55,7 +56,21 @@ class _Commands(TyperGroup):
         group = typer.main.get_group(import_module(f".{COMMANDS[cmd_name]}", __package__).app)
         command = group.commands.get(cmd_name, group)
         command.name = cmd_name
+        if ctx.resilient_parsing:
+            from .completion import offer_values
+
+            offer_values(command, cmd_name)
         return command
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except EOFError as error:
+            # Typer would take it for Ctrl-D at a prompt, and say only "Aborted."
+            raise InputError(
+                f"An input ended too soon ({str(error) or 'no more data'}). "
+                "Check that the files are whole, and copy or fetch again any that is not."
+            ) from error
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, pretty_exceptions_enable=False)
@@ -92,9 +107,15 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         try:
-            app(arguments, prog_name="lexent")
+            sys.exit(app(arguments, prog_name="lexent", standalone_mode=False))
         finally:
             sys.stdout.flush()
+    except NoArgsIsHelpError:
+        sys.exit(2)
+    except UsageError as error:
+        _fail(_misuse(error), 2)
+    except MemoryError:
+        _fail("The machine ran out of memory. Try a smaller input, or fewer --jobs if the command has them.")
     except (LexentError, OSError) as error:
         message = str(error)
         if isinstance(error, OSError) and error.errno in _OUTPUT_FAILURES and not error.filename:
@@ -102,6 +123,20 @@ def main(arguments: list[str] | None = None) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             message = f"Cannot write the output: {error.strerror}. What the command stored is kept."
         # A closed pipe is no fault: its reader, such as `head`, has all it wants.
-        if not isinstance(error, BrokenPipeError):
-            note("Error: " + "\n".join(map(printable, message.split("\n"))))
-        sys.exit(1)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(message)
+
+
+def _misuse(error: UsageError) -> str:
+    """What is wrong with a command line, and where to look."""
+    if isinstance(error, NoSuchOption) and error.option_name in ("--home", "--endpoint"):
+        return f"{error.option_name} comes before the command, as in: lexent {error.option_name} ... rules"
+    message = error.format_message()
+    command = error.ctx.command_path if error.ctx else "lexent"
+    return f"{message}{'' if message.endswith(('.', '?')) else '.'} See: {command} --help"
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    note("Error: " + "\n".join(map(printable, message.split("\n"))))
+    sys.exit(status)

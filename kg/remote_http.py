@@ -157,7 +157,9 @@ class Endpoint:
                 reason = getattr(error, "reason", error)
                 if isinstance(reason, TimeoutError):
                     raise QueryTimeoutError(f"A query to {self.url} ran past {limit}.") from None
-                failure = EndpointError(f"{self.url} cannot be reached: {reason}.")
+                failure = EndpointError(
+                    f"{self.url} cannot be reached: {reason}. Check the address, and that the server is running."
+                )
             except ValueError as error:
                 # urllib's way to say that the server asks for a scheme other than Basic or Digest.
                 raise EndpointError(f"{self.url} cannot be used: {error}. Set {_CREDENTIALS}.") from None

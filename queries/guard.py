@@ -5,7 +5,7 @@ import re
 import pyoxigraph as ox
 
 from ..errors import InputError
-from ..ontology.vocabulary import PREFIXES
+from ..ontology.vocabulary import PREFIXES, TERM
 from .tokens import tokenise
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
@@ -33,7 +33,7 @@ def check(query: str) -> None:
         if any(leaf.keyword in ("“", "”", "‘", "’", "„") for leaf in leaves):
             complaint = "it has a word processor's curly quotes. Type straight ones."
         elif "\xa0" in query:
-            complaint += " It has non-breaking spaces, which SPARQL allows only inside quotes."
+            complaint = f"{complaint.rstrip('.')}. Replace its non-breaking spaces with plain ones."
         raise InputError(f"The query does not parse: {complaint}") from None
     except RuntimeError as error:
         raise InputError(f"The query cannot be run: {error}") from None
@@ -43,7 +43,10 @@ def _plainly(complaint: str) -> str:
     """The parser's complaint, with words in place of its lists of the characters that a name may have."""
     place = complaint.partition(": ")[0]
     if "Prefix not found" in complaint:
-        return f"{place}: a prefix is not declared. Add a PREFIX line, or use one of: {', '.join(PREFIXES)}."
+        return (
+            f"{place}: a prefix is not declared. Use one of {', '.join(PREFIXES)}, or add a line such as "
+            f"PREFIX fi: <{TERM}fi:> for the terms of another language."
+        )
     if r"\u{00F8}" in complaint:
         return f"{place}: expected a name, as in ?rule or en:water, a keyword, or text in quotes."
-    return complaint
+    return complaint.replace("[_]", "more text")

@@ -2,8 +2,11 @@ import csv
 import io
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
+
+import lexent
 
 RULES = "lhs,rhs,relation,prior\nlake,water,hypo,0.9\nH2O,water,syn,0.8\nwater,liquid,hypo,0.5\n"
 
@@ -54,6 +57,7 @@ def test_a_term_cannot_steer_the_terminal(cli, load_rules):
         (["explain", "liquid", "lake"], "No rule or chain"),
         (["sparql", 'SELECT * { ?t rdfs:label "water" }'], '"water"@en'),
         (["sparql", "SELECT * { ?r lx:lhs en:Lakes }"], "has 'lake'"),
+        (["sparql", "SELECT * { ?r lx:relation lx:hyponym }"], "Did you mean lx:hypo?"),
     ],
 )
 def test_no_results_says_why(cli, loaded, arguments, hint):
@@ -80,6 +84,8 @@ def test_a_builder_without_its_default_corpus_names_the_others(cli, workspace, t
     (tmp_path / "notes.txt").write_text("A lake.")
     workspace.corpus.add("notes", tmp_path / "notes.txt", jobs=1)
     assert "--corpus (notes)" in cli("build", "lin-prox").err
+    with pytest.raises(lexent.NotFoundError, match="english"):
+        workspace.build("lin-prox")
 
 
 def test_explain(cli, loaded):
@@ -124,11 +130,37 @@ def test_validate_export_and_remove(cli, loaded, tmp_path):
         (["export", "csv", "-o", "no/folder/x.csv"], "does not exist"),
         (["sparql"], "either a query or -f"),
         (["rule"], "Did you mean 'rules'"),
+        (["rules", "--depth", "deep"], "See: lexent rules --help"),
+        (["rules", "--home", "there"], "--home comes before the command"),
+        (["export", "xlsx", "-o", "-"], "Name a file"),
+        (["sparql", "ASK { ?r lx:rhs fi:haudat }"], "PREFIX fi: <urn:lexent:term:fi:>"),
     ],
 )
 def test_a_mistake_gets_one_message(cli, loaded, arguments, message):
     run = cli(*arguments)
     assert run.code and message in run.err and not run.out
+    assert run.err.startswith("Error: ") and run.err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [(EOFError("cut short"), "ended too soon (cut short)"), (MemoryError(), "out of memory")],
+)
+def test_a_library_error_that_a_user_can_cause_gets_one_message(cli, monkeypatch, error, message):
+    monkeypatch.setattr(lexent.Workspace, "resources", Mock(side_effect=error))
+    run = cli("resources")
+    assert run.code == 1 and message in run.err and run.err.count("\n") == 1
+
+
+def test_export_prints_to_a_dash(cli, loaded, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli("export", "solr", "-o", "-", "--rhs", "liquid").out.endswith("\nliquid => liquid, water\n")
+    assert not (tmp_path / "-").exists()
+
+
+def test_an_endpoint_with_no_rules_is_told_to_be_pushed_to(cli, plain_store):
+    with plain_store() as store:
+        assert "lexent push" in cli("--endpoint", store.url, "rules", "--rhs", "water").err
 
 
 def test_a_default_name_never_replaces_another_kind_of_resource(cli, tmp_path):
