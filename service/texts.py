@@ -1,4 +1,4 @@
-"""The JSON API for words and sentences: scoring pairs, applying rules and deciding generality."""
+"""The JSON API for words and sentences: scoring pairs, applying rules, and deciding entailment and generality."""
 
 from typing import Annotated
 
@@ -82,6 +82,25 @@ class SentencePairs(Chosen):
         max_length=MAX_SENTENCE_PAIRS,
         examples=[[{"text": "A poodle barked.", "hypothesis": "A dog barked."}]],
     )
+
+    @property
+    def sides(self) -> list[tuple[str, str]]:
+        return [(pair.text, pair.hypothesis) for pair in self.pairs]
+
+
+class EntailsQuery(SentencePairs):
+    min_prior: float | None = Field(None, description="Leave out rules with a lower prior.")
+    parse: bool | None = Field(None, description="Default: yes for English, if the extra is installed.")
+
+
+class Proof(BaseModel):
+    text: str
+    hypothesis: str
+    entails: bool
+    proof: list[dict[str, object]] = Field(description="Each difference, and whether it is valid.")
+
+
+class GeneralityQuery(SentencePairs):
     method: str | None = Field(
         None,
         description="graph, or aiss for the method of Pais et al. Default: graph, or aiss with measure or level.",
@@ -136,13 +155,22 @@ def routes(work: Work) -> APIRouter:
         """The terms that a text entails, sentence by sentence and best first, and each word's polarity."""
         return await work.texts.json(lambda: _applied(workspace, request, asked))
 
+    @router.post("/entails", response_model=list[Proof], summary="Prove entailment")
+    async def entails(given: EntailsQuery) -> Response:
+        """For each pair, in order, whether the text entails the hypothesis, and why."""
+
+        def prove() -> object:
+            found = workspace.entailment.pairs(given.sides, **given.model_dump(exclude={"pairs"}))
+            return [proof.as_dict() for proof in found]
+
+        return await work.texts.json(prove)
+
     @router.post("/generality", response_model=list[Verdict], summary="Decide generality")
-    async def generality(given: SentencePairs) -> Response:
+    async def generality(given: GeneralityQuery) -> Response:
         """For each pair, in order, whether the hypothesis is more general than its text."""
 
         def decide() -> object:
-            pairs = [(pair.text, pair.hypothesis) for pair in given.pairs]
-            found = workspace.generality.classify(pairs, jobs=1, **given.model_dump(exclude={"pairs"}))
+            found = workspace.generality.classify(given.sides, jobs=1, **given.model_dump(exclude={"pairs"}))
             return [verdict.as_dict() for verdict in found]
 
         return await work.texts.json(decide)

@@ -94,6 +94,12 @@ def test_apply_follows_polarity(api):
     assert page["sentences"][1]["words"][1] == {"start": 3, "end": 6, "polarity": "downward", "reason": "no"}
 
 
+def test_entails(api):
+    pairs = [{"text": f"{one} dog barked.", "hypothesis": f"{one} animal barked."} for one in ("The", "No")]
+    proofs = api("/api/entails", list[texts.Proof], "POST", json={"pairs": pairs, "parse": False})
+    assert [proof["entails"] for proof in proofs] == [True, False]
+
+
 def test_generality(api):
     specific, general = "A dog barked.", "An animal barked."
     pairs = [{"text": specific, "hypothesis": general}, {"text": general, "hypothesis": specific}]
