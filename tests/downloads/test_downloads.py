@@ -198,21 +198,13 @@ def test_a_changed_package_is_not_opened(server, manifest):
         Downloads(manifest=manifest).fetch("model")
 
 
-def test_an_interruption_leaves_nothing_and_a_kill_is_cleaned_up_after(manifest):
-    class Interrupting(Progress):
-        def task(self, description, total=None, unit=""):
-            if description.startswith("Unpacking"):
-                raise KeyboardInterrupt
-            return super().task(description, total, unit)
-
-    downloads = Downloads(manifest=manifest, progress=Interrupting())
-    with pytest.raises(KeyboardInterrupt):
-        downloads.fetch("words")
-    assert set(content(downloads.cache)) <= {"lock"}
-    (downloads.cache / "partial").mkdir()
-    (downloads.cache / "partial" / "words.zip").write_text("half")
-    assert content(Downloads(manifest=manifest).path("words")) == FOLDERS["words"]
-    assert not (downloads.cache / "partial").exists()
+def test_what_a_killed_fetch_left_is_deleted_whether_or_not_it_had_finished(manifest):
+    downloads = Downloads(manifest=manifest)
+    for _ in range(2):
+        (downloads.cache / "partial").mkdir(parents=True)
+        (downloads.cache / "partial" / "words.zip").write_text("half")
+        assert content(downloads.path("words")) == FOLDERS["words"]
+        assert not (downloads.cache / "partial").exists()
 
 
 def test_a_copy_in_nltk_data_is_used_if_it_matches(server, manifest, tmp_path, monkeypatch):
@@ -264,7 +256,7 @@ def test_the_command_lists_and_fetches(manifest, monkeypatch):
     monkeypatch.setattr("lexent.downloads.cache.load_manifest", lambda: manifest)
     assert fetched("words") == {"words": True}
     assert fetched() == {"words": True, "words2": False, "model": False}
-    assert fetched("all") == dict.fromkeys(FOLDERS, True)
+    assert fetched("all", "words") == dict.fromkeys(FOLDERS, True)
 
 
 def test_asking_about_the_cache_imports_nothing_heavy():

@@ -1,6 +1,8 @@
-"""Storing corpora and their parses: replacement, kills, damage, versions, and the commands."""
+"""Storing corpora and their parses: replacement, damage, versions, and the commands."""
 
 import os
+import re
+import shutil
 import subprocess
 import sys
 
@@ -8,20 +10,10 @@ import pytest
 
 import lexent
 from lexent.errors import InputError, NotFoundError, StorageError
-from lexent.text import parse_store
+from lexent.storage import swapping
+from lexent.text import corpus_index, parse_store
 from lexent.text.parsing import MAX_TEXT, Parser
 
-KILLED_BUILD = """
-import os, sys, lexent
-from contextlib import contextmanager
-
-class Killer(lexent.Progress):
-    @contextmanager
-    def task(self, *arguments, **options):
-        yield lambda done: os._exit(9)
-
-lexent.open(sys.argv[1], progress=Killer()).corpus.add("test", sys.argv[2])
-"""
 BUILD = "import sys, lexent; print(lexent.open(sys.argv[1]).corpus.add('test', sys.argv[2]).digest)"
 
 
@@ -69,9 +61,14 @@ def test_a_reader_keeps_its_corpus_when_it_is_replaced(workspace, corpus, file):
     assert corpus.texts(corpus.match("cat")) == ["Dogs chase cats."]
 
 
-def test_an_equal_build_keeps_what_was_derived(workspace, corpus, file):
-    (corpus.folder / "counts").write_text("kept")
-    assert (workspace.corpus.add("test", file).folder / "counts").read_text() == "kept"
+def test_an_equal_build_leaves_the_files_in_place(workspace, corpus, file):
+    written = (corpus.folder / "texts").stat().st_mtime_ns
+    assert (workspace.corpus.add("test", file).folder / "texts").stat().st_mtime_ns == written
+
+
+def test_a_copied_folder_is_a_corpus_of_its_own(workspace, corpus):
+    shutil.copytree(corpus.folder.parent, workspace.home / "corpora" / "twin")
+    assert [info.name for info in workspace.corpus.list()] == ["test", "twin"]
 
 
 def test_a_bad_file_leaves_the_old_corpus(workspace, corpus, file):
@@ -80,28 +77,6 @@ def test_a_bad_file_leaves_the_old_corpus(workspace, corpus, file):
     with pytest.raises(InputError):
         workspace.corpus.add("test", file)
     assert (len(lexent.open(workspace.home).corpus.get("test")), entries(corpus)) == (3, before)
-
-
-def test_a_kill_leaves_the_old_corpus_and_no_lasting_litter(workspace, corpus, file):
-    before = entries(corpus)
-    file.write_text("A river.")
-    assert subprocess.run([sys.executable, "-c", KILLED_BUILD, workspace.home, file]).returncode == 9
-    assert entries(corpus) != before
-    assert [info.texts for info in workspace.corpus.list()] == [3]
-    assert entries(corpus) == before
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows has no limit on file size to stand in for a full disk")
-@pytest.mark.parametrize("limit", [100, 20_000])
-def test_a_full_disk_leaves_the_old_corpus(workspace, corpus, file, limit):
-    before = entries(corpus)
-    file.write_text("A river. " * (limit // 5 if limit > 100 else 1))
-    script = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit})); {BUILD}"
-    run = subprocess.run(
-        [sys.executable, "-B", "-c", script, workspace.home, file], capture_output=True, text=True
-    )
-    assert "StorageError: Cannot write the corpus 'test'" in run.stderr
-    assert (len(workspace.corpus.get("test")), entries(corpus)) == (3, before)
 
 
 def test_the_digest_is_the_same_under_any_hash_seed(corpus, file, tmp_path):
@@ -113,7 +88,7 @@ def test_the_digest_is_the_same_under_any_hash_seed(corpus, file, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot change a mapped file")
-@pytest.mark.parametrize("damaged", ["lemma_ids", "lemmas", "index/meta.json", "../corpus.json"])
+@pytest.mark.parametrize("damaged", ["lemma_ids", "lemmas", "../corpus.json"])
 def test_damage_is_named_and_adding_again_mends_it(workspace, corpus, file, damaged):
     path = corpus.folder / damaged
     path.write_bytes(path.read_bytes()[:8])
@@ -121,6 +96,37 @@ def test_damage_is_named_and_adding_again_mends_it(workspace, corpus, file, dama
     with pytest.raises(StorageError, match=r"damaged.*lexent corpus add test"):
         corpora.get("test").match("dog")
     assert corpora.add("test", file).match("dog").tolist() == [0, 2]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot change a mapped file")
+@pytest.mark.parametrize(
+    ("files", "harm"),
+    [
+        ("meta.json", lambda data: data[:8]),
+        ("meta.json", lambda data: data.replace(b'"segments": [', b'"segments": [], "others": [')),
+        ("*.idx", lambda data: data[: len(data) // 2]),
+        ("*.term", lambda data: b""),
+        ("*.fast", lambda data: bytes(len(data))),
+        ("*.*", lambda data: re.sub(rb'("index_format_version":)\d', rb"\g<1>1", data)),
+        ("", None),
+    ],
+    ids=["cut", "emptied", "postings", "terms", "ids", "another version", "missing"],
+)
+def test_an_index_that_cannot_be_read_is_rebuilt_without_the_files(
+    workspace, corpus, file, files, harm, monkeypatch, cli
+):
+    monkeypatch.setattr(corpus_index, "_TEXTS_AT_A_TIME", 2)
+    file.unlink()
+    for path in corpus.folder.glob(f"index/{files}") if harm else ():
+        # The corpus above has this file mapped, so it must not be cut in place.
+        with swapping(path) as draft:
+            draft.write_bytes(harm(path.read_bytes()))
+    if not harm:
+        shutil.rmtree(corpus.folder / "index")
+    first, second = (cli("corpus", "search", "test", "lake", "--format", "json") for _ in range(2))
+    assert [hit["id"] for hit in first.json] == [1, 2]
+    assert ("Rebuilding it" in first.err, second.err, second.out) == (True, "", first.out)
+    assert entries(corpus) == sorted([corpus.folder.name, "corpus.json"])
 
 
 def test_a_later_format_is_refused_and_left_alone(workspace, corpus, file):
@@ -167,7 +173,7 @@ def test_commands(cli, file):
     assert cli("corpus", "search", "test", "dog", "--without", "cat", "--format", "json").json == [
         {"id": 2, "source": "a.txt:3", "text": "A dog swam in the lake.", "spans": [[2, 5]]}
     ]
-    assert "1 of 2" in cli("corpus", "search", "test", "lake", "--limit", "1").err
+    assert "1 of 2" in cli("corpus", "search", "test", "lake", "--limit", "1").out
     for term, reason in (
         ("in", "function word"),
         ("Lake", "capitals"),

@@ -10,12 +10,15 @@ import time
 from contextlib import closing, contextmanager
 from itertools import count, islice
 
+import numpy as np
 import psutil
 import pytest
 
 import lexent
-from lexent.text import indexing, parallel, parse_store
-from lexent.text.parallel import WorkerError, Workers, batches, map_shards
+from lexent import WorkerError
+from lexent.storage import is_running
+from lexent.text import counts, indexing, parallel, parse_store
+from lexent.text.parallel import Workers, batches, map_shards
 
 TWO = Workers(jobs=2)
 
@@ -66,14 +69,7 @@ def test_a_script_needs_no_main_guard_and_its_workers_end_when_it_is_killed(tmp_
         script.kill()
     assert printed == ["started\n", "done\n"]
     assert len(workers) >= 2
-
-    def is_over(worker):
-        try:
-            return worker.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_for(lambda: all(map(is_over, workers)))
+    wait_for(lambda: not any(is_running(worker.pid) for worker in workers))
 
 
 @pytest.fixture
@@ -120,7 +116,29 @@ class KillMidway(lexent.Progress):
         yield advance
 
 
-def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(cluster, tmp_path, monkeypatch):
+def check_counts(corpus, address, monkeypatch):
+    monkeypatch.setattr(counts, "SHARD_WORDS", 200)
+    remote = counts.Counts(corpus, Workers(scheduler=address))
+    phrases, first = [("dog",), ("w3",), ("dog", "swim"), ("lake",)], np.zeros(3, np.int64)
+    assert len(list(counts.stretches(corpus))) == 5
+    assert remote.frequencies(phrases).tolist() == [150, 3, 150, 150]
+    assert remote.joint(phrases, first, np.arange(1, 4))[1].tolist() == [3, 150, 0]
+    assert remote.rows(phrases, first[:1]).toarray().tolist() == [[150, 3, 150, 0]]
+
+
+def check_wikifs(workspace, address, file, monkeypatch):
+    monkeypatch.setattr("lexent.loaders.wikifs.SHARD_ARTICLES", 4)
+    rows = [f"Orm {n}\tOrm {n} {'is a river' if n % 3 else 'froze'}.\n" for n in range(15)]
+    file.write_text("".join(["title\tabstract\n", *rows]))
+    local = workspace.load("wikifs", file, jobs=1)
+    remote = workspace.load("wikifs", file, name="remote", scheduler=address)
+    assert (remote.digest, remote.skipped, remote.size) == (local.digest, local.skipped, 10)
+
+
+def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(
+    cluster, workspace, tmp_path, monkeypatch
+):
+    """One test, since a cluster takes seconds to start."""
     address, scheduler, workers = cluster
     file = tmp_path / "a.jsonl"
     file.write_text("".join(f'{{"text": "Lake {n} froze. Dogs swam, w{n % 70}."}}\n' for n in range(150)))
@@ -140,6 +158,8 @@ def test_a_cluster_gives_the_local_results_even_when_a_worker_is_killed(cluster,
     assert survivor.digest == local.digest
     assert survivor.match(["dog", "w3"]).tolist() == [7, 147, 287]
     assert list(corpora.parse("cluster", scheduler=address)) == list(corpora.parse("test", jobs=1))
+    check_counts(local, address, monkeypatch)
+    check_wikifs(workspace, address, tmp_path / "abstracts.tsv", monkeypatch)
 
     monkeypatch.setattr(parallel, "CONNECT_SECONDS", 1)
     with pytest.raises(WorkerError, match="went away"):
@@ -162,13 +182,3 @@ def test_no_scheduler(monkeypatch):
 def test_a_malformed_address_is_refused_before_connecting(address):
     with pytest.raises(lexent.InputError, match="not a usable scheduler address"):
         list(map_shards(abs, [1], Workers(scheduler=address)))
-
-
-def test_wikifs_on_a_cluster_gives_the_local_rules(cluster, workspace, tmp_path, monkeypatch):
-    monkeypatch.setattr("lexent.loaders.wikifs.SHARD_ARTICLES", 4)
-    file = tmp_path / "abstracts.tsv"
-    rows = [f"Orm {n}\tOrm {n} {'is a river' if n % 3 else 'froze'}.\n" for n in range(15)]
-    file.write_text("".join(["title\tabstract\n", *rows]))
-    local = workspace.load("wikifs", file, jobs=1)
-    remote = workspace.load("wikifs", file, name="remote", scheduler=cluster[0])
-    assert (remote.digest, remote.skipped, remote.size) == (local.digest, local.skipped, 10)
