@@ -16,7 +16,7 @@ from .generality import DEFAULT_LEVEL, DEFAULT_MEASURE, Means
 METHODS = ("graph", "textrank", "subsumption", "rank")
 
 #: Every item is compared with every other.
-MAX_WORDS = 1000
+MAX_TERMS = 1000
 MAX_SENTENCES = 200
 
 
@@ -75,7 +75,7 @@ def _check_size(items: Sequence[object], limit: int, kind: str) -> None:
 def _distinct(given: Iterable[str], means: Means) -> list[Sentence]:
     """The items, of which those with the same lemmas count once."""
     texts = [" ".join(text.split()) for text in ([given] if isinstance(given, str) else given)]
-    _check_size(texts, MAX_WORDS, "words")
+    _check_size(texts, MAX_TERMS, "words")
     read: dict[tuple[str, ...], Sentence] = {}
     for text in texts:
         if any(character < " " or "\ud800" <= character <= "\udfff" for character in text):
@@ -102,7 +102,10 @@ def _by_graph(means: Means, read: Sequence[Sentence], long: bool) -> tuple[list[
     edges = []
     verdicts = decide(means.evidence([(read[a].text, read[b].text) for a, b in pairs]))
     for (a, b), found in zip(pairs, verdicts, strict=True):
-        # Nothing says here that one sentence entails the other, so the general one may add nothing of its own.
+        # Nothing says here that one sentence entails the other, so the general one may add nothing of its own,
+        # and may not be a piece of a term: a sea lion is no lion.
+        if any(side.broken_term(run) for side in found.evidence.sides for run in side.loose_runs()):
+            continue
         if found.relation is Relation.general and not found.evidence.hypothesis:
             edges.append((b, a, found.probability))
         elif found.relation is Relation.specific and not found.evidence.text:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from os.path import commonprefix
 
-from ..inference.alignment import Alignment, Edit
+from ..inference.alignment import COORDINATORS, Alignment, Edit
 from ..inference.alignment_words import MAX_TERM_WORDS, Sentence, Span
 from ..inference.entailment_side import shifted_negation
 from ..inference.polarity_operators import word_set
@@ -24,7 +24,6 @@ _PERSONS = {
     for forms in ("i/me/my", "you/your", "he/him/his", "she/her", "we/us/our", "they/them/their")
     for form in forms.split("/")
 }
-_JOINERS = word_set("and or nor e ou y o et und en")
 
 
 def conflict(evidence: Evidence) -> str | None:
@@ -113,8 +112,8 @@ def _contrasts(evidence: Evidence) -> Iterator[str]:
 
 def _hedges(evidence: Evidence) -> Iterator[str]:
     for side in evidence.sides:
-        for at in map(side.hedge, side.loose_runs()):
-            if at is not None and side.sentence.content[at]:
+        for run in side.loose_runs():
+            if (at := side.hedge(run)) is not None and side.sentence.content[at]:
                 yield f"{side.sentence.words[at]!r} is no ordinary modifier"
 
 
@@ -130,7 +129,7 @@ def _exchanges(alignment: Alignment) -> Iterator[str]:
         between = ours[left:right]
         exchanged = theirs[start:end] == ours[right:end] + between + ours[start:left]
         # The items of a list, and the adjectives of a noun, may come in any order.
-        listed = not _JOINERS.isdisjoint(text.words[left:right]) or any(
+        listed = not COORDINATORS.isdisjoint(text.words[left:right]) or any(
             token.gap for token in text.tokens[start + 1 : end]
         )
         if left < right and exchanged and not listed and ours[start:left] not in (["a"], ["an"], ["the"]):

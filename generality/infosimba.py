@@ -4,6 +4,7 @@ A sentence is its distinct terms, each with weight 1. Terms that the corpus lack
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -68,36 +69,33 @@ def infosimba(
 
 def _sums(counts: Counts, pairs: Sequence[BagPair], measures: Sequence[Measure]) -> Iterator[Floats]:
     """For each measure, the two rows of sums. A pair of words is counted and measured once, however often it recurs."""
-    numbers: dict[Phrase, int] = {}
-    owner, left, right = _cells(
-        [
-            [numbers.setdefault(term, len(numbers)) for term in dict.fromkeys(bag)]
-            for pair in pairs
-            for bag in pair
-        ]
-    )
+    from scipy.sparse import csr_array
+
+    bags = [dict.fromkeys(bag) for pair in pairs for bag in pair]
+    numbers = {term: number for number, term in enumerate(dict.fromkeys(chain.from_iterable(bags)))}
+    words = np.fromiter(map(numbers.__getitem__, chain.from_iterable(bags)), np.int64)
+    sizes = np.fromiter(map(len, bags), np.int64)
+    left, right = _cells(words, sizes)
     distinct, same = np.unique(left * len(numbers) + right, return_inverse=True)
     left, right = np.divmod(distinct, max(len(numbers), 1))
     single, joint = counts.joint(list(numbers), left, right)
-    known = (single[left] > 0) & (single[right] > 0)
+    known = np.flatnonzero((single[left] > 0) & (single[right] > 0))
     x, y, xy = (column[known].astype(float) for column in (single[left], single[right], joint))
     table = Table(x, y, xy, counts.total)
-    kept = known[same]
-    owner, same = owner[kept], (np.cumsum(known) - 1)[same[kept]]
+    ends = np.concatenate([[0], np.cumsum(sizes[::2] * sizes[1::2])])
+    # Each pair of sentences by the pairs of words that it sums over.
+    holds = csr_array((np.ones(len(same)), same, ends), (len(pairs), len(distinct)))[:, known]
     for measure in measures:
-        there, back = measure(table)[same], measure(table.swapped)[same]
+        there = measure(table)
         forward, backward, size = (
-            np.bincount(owner, values, len(pairs)).astype(float) for values in (there, back, np.abs(there))
+            holds @ values for values in (there, measure(table.swapped), np.abs(there))
         )
         yield np.array([forward, np.where(np.abs(forward - backward) <= _ROUNDING * size, forward, backward)])
 
 
-def _cells(bags: list[list[int]]) -> tuple[Ints, Ints, Ints]:
-    """For every word of each even bag with every word of the next: the pair of bags, and the two words."""
-    sizes = np.array([len(bag) for bag in bags], np.int64)
+def _cells(words: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Every word of each even bag with every word of the next. `words` holds bags of these `sizes`, end to end."""
     starts = np.cumsum(sizes) - sizes
-    words = np.array([word for bag in bags for word in bag], np.int64)
-    pair_of = np.repeat(np.arange(len(bags) // 2), sizes[::2])
-    widths = sizes[1::2][pair_of]
+    widths = np.repeat(sizes[1::2], sizes[::2])
     left = np.repeat(words[ranges(starts[::2], sizes[::2])], widths)
-    return np.repeat(pair_of, widths), left, words[ranges(starts[1::2][pair_of], widths)]
+    return left, words[ranges(np.repeat(starts[1::2], sizes[::2]), widths)]

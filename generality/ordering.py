@@ -17,6 +17,9 @@ from .measures import Measure, Table, chi_squared
 Edge = tuple[int, int, float]
 """The numbers of a general and a specific item, and the strength of the evidence."""
 
+#: A sense is rare if it is less than this times as likely as another.
+_RARE = 0.3
+
 
 class Placed(NamedTuple):
     """An item's place. `parents` are the items right above it, and `known` says if there was evidence about it."""
@@ -93,8 +96,11 @@ def textrank(size: int, edges: Iterable[Edge]) -> tuple["nx.DiGraph[int]", list[
 
 
 def rule_edges(lexicon: Lexicon, spellings: Sequence[Sequence[str]]) -> Iterator[Edge]:
-    """x is above y when the likeliest chain between their spellings makes y a kind of x."""
-    best: dict[tuple[int, int], tuple[float, str]] = {}
+    """x is above y when the likeliest chain between their spellings makes y a kind of x.
+
+    An item that has a place by a usual sense gets none by a rare one: a nurse is a person, and need be no woman.
+    """
+    best: dict[tuple[int, int], tuple[float, str, float]] = {}
     owners = {spelling: at for at, own in enumerate(spellings) for spelling in own}
     for spelling, below in owners.items():
         for term, (chance, chain) in lexicon.above(spelling).items():
@@ -102,9 +108,17 @@ def rule_edges(lexicon: Lexicon, spellings: Sequence[Sequence[str]]) -> Iterator
                 "antonym",
                 "derivation",
             ):
-                best[above, below] = max((chance, chain.relation), best.get((above, below), (0.0, "")))
-    for (above, below), (chance, relation) in best.items():
-        if relation != "syn" and chance > best.get((below, above), (0.0,))[0]:
+                found = chance, chain.relation, chain.prior if chain.steps[0].senses else 1.0
+                best[above, below] = max(found, best.get((above, below), found))
+    usual = [0.0] * len(spellings)
+    for (_, below), (_, _, prior) in best.items():
+        usual[below] = max(usual[below], prior)
+    for (above, below), (chance, relation, prior) in best.items():
+        if (
+            relation != "syn"
+            and chance > best.get((below, above), (0.0,))[0]
+            and prior >= _RARE * usual[below]
+        ):
             yield above, below, chance
 
 

@@ -83,9 +83,9 @@ class Alignment:
         }
 
 
-_BATCH = 100
+_BATCH = 500
 _EDITS = {"syn": Edit.synonym, "antonym": Edit.opposite, "derivation": Edit.related}
-_COORDINATORS = word_set("and or e ou y")
+COORDINATORS = word_set("and or e ou y")
 _PARTICLES = word_set("up down on off in out over")
 
 
@@ -236,7 +236,7 @@ def _same_lemmas(text: Sentence, hypothesis: Sentence) -> dict[int, int]:
             if there in forms and text.lemmas[here] == hypothesis.lemmas[there]:
                 pair(here, there)
     for here, word in enumerate(text.words):
-        if here not in same and (word in _COORDINATORS or word in _PARTICLES):
+        if here not in same and (word in COORDINATORS or word in _PARTICLES):
             twins = [at for at in forms if hypothesis.words[at] == word]
             if twins and _is_movable(text, here, hypothesis, twins[0], same):
                 pair(here, twins[0])
@@ -245,7 +245,7 @@ def _same_lemmas(text: Sentence, hypothesis: Sentence) -> dict[int, int]:
 
 def _is_movable(text: Sentence, here: int, hypothesis: Sentence, there: int, same: dict[int, int]) -> bool:
     """Whether a word joins phrases that changed places, or is a particle on the other side of its object."""
-    if text.words[here] in _COORDINATORS:
+    if text.words[here] in COORDINATORS:
         after = range(here + 1, len(text))
         return any(same[at] < there for at in after if at in same) and any(
             same[at] > there for at in range(here) if at in same

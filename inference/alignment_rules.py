@@ -26,11 +26,12 @@ _MIRRORED = 50_000
 _USUAL = 0.4
 
 
-def likelihood(chain: Chain) -> float:
+def _likelihood(chain: Chain, prior: float) -> float:
     """The chance that a chain holds between two words that both occur: its prior, and the right side's sense."""
     last = chain.steps[-1].senses
-    share = sense_share(last.rhs_count, last.rhs_total, last.rhs_rank, last.rhs_senses) if last else 1.0
-    return chain.prior * share
+    return prior * (
+        sense_share(last.rhs_count, last.rhs_total, last.rhs_rank, last.rhs_senses) if last else 1.0
+    )
 
 
 class Lexicon:
@@ -80,14 +81,18 @@ class Lexicon:
                 self._keep(self._above[rule.lhs], rule.rhs, single_steps(rule))
             else:
                 self._steps[rule.lhs, rule.lang].append(rule)
-        reached: dict[object, Chain] = {}
+        reached: set[object] = set()
 
         def go_on(chain: Chain) -> bool:
             # The words of one sense all lead to the same places, so one of them is followed.
             (first, start), end = chain.steps[0], chain.steps[-1].senses
-            if chain.prior < self._min_prior or (start and end and start.lhs == end.rhs):
+            place = first.lhs, start and start.lhs, end and end.rhs
+            if end and (place in reached or place[1] == place[2]):
                 return False
-            return not end or reached.setdefault((first.lhs, start and start.lhs, end.rhs), chain) is chain
+            if chain.prior < self._min_prior:
+                return False
+            reached.add(place)
+            return True
 
         for chain in explore(self._fetch, "lhs", starts, DEPTH, go_on):
             self._keep(self._above[chain.steps[0].rule.lhs], chain.steps[-1].rule.rhs, [chain])
@@ -137,8 +142,8 @@ class Lexicon:
 
     def _keep(self, reach: Reach, term: str, chains: Iterable[Chain]) -> None:
         for chain in chains:
-            if chain.prior >= self._min_prior:
-                found = likelihood(chain), chain
+            if (prior := chain.prior) >= self._min_prior:
+                found = _likelihood(chain, prior), chain
                 if term not in reach or _rank(*found) > _rank(*reach[term]):
                     reach[term] = found
 

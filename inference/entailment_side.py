@@ -10,6 +10,8 @@ from .polarity_operators import word_set
 #: These add nothing that a proof needs.
 _IDLE = word_set("do be that who which ever yet anymore even either something anything there")
 _PREPOSITIONS = word_set("in on at after before during near under behind since with")
+#: A phrase with one of these is seldom meant as a term, although a black cat is also a kind of marten.
+_LITERAL = word_set("black white red blue green yellow brown grey gray big small little young old")
 #: With these, a phrase does not imply the phrase without them: a fake gun is no gun.
 _NOT_SUBSECTIVE = word_set(
     """fake former alleged allegedly supposed supposedly false imaginary fictional would-be so-called counterfeit
@@ -102,6 +104,16 @@ class Side:
         places = [last] if self.sentence.words[last] in ("and", "or") else [last - 1, last]
         return next((at for at in places if at in run and lemmas[at] in _NOT_SUBSECTIVE), None)
 
+    def broken_term(self, run: Span) -> str | None:
+        """Why some words are no modifier, if they start a term such as "sea lion"."""
+        for span in self.compounds:
+            if self.sentence.words[span[0]] in _LITERAL:
+                continue
+            # Had a rule made it a kind of its last word, the alignment would have used that.
+            if span[-1] in self.partners and self.sentence.content[span[-1]] and span[-2] == run[-1]:
+                return f"{self.sentence.written(span)!r} is no kind of {self.sentence.words[span[-1]]!r}"
+        return None
+
     def objection(self, run: Span) -> str | None:
         """Why some words are more than a modifier, if they are."""
         sentence = self.sentence
@@ -115,10 +127,8 @@ class Side:
                 return f"{operator.word!r} changes what the rest says"
         if (at := self.hedge(run)) is not None:
             return f"{sentence.words[at]!r} is no ordinary modifier"
-        for span in self.compounds:
-            # Had a rule made it a kind of its last word, the alignment would have used that.
-            if span[-1] in kept and span[-2] == run[-1]:
-                return f"{sentence.written(span)!r} is no kind of {sentence.words[span[-1]]!r}"
+        if problem := self.broken_term(run):
+            return problem
         if (left := syntax.orphan(sentence, run, kept)) is not None:
             return f"{sentence.words[left]!r} only depends on these words"
         return None

@@ -9,7 +9,7 @@ from .polarity_tree import tree_operators
 if TYPE_CHECKING:
     from ..text.parsing import Parse
 
-__all__ = ["Mark", "Operator", "Polarity", "compose", "marks", "polarities"]
+__all__ = ["Mark", "Operator", "Polarity", "compose", "marks"]
 
 
 class Mark(NamedTuple):
@@ -43,8 +43,3 @@ def compose(operators: Iterable[Operator], length: int) -> list[Mark]:
 def marks(parse: "Parse") -> list[Mark]:
     """The mark of each token of an English parse, punctuation included."""
     return compose(tree_operators(parse), len(parse))
-
-
-def polarities(parse: "Parse") -> list[Polarity]:
-    """The polarity of each token of an English parse, punctuation included."""
-    return [mark.polarity for mark in marks(parse)]

@@ -326,6 +326,16 @@ def test_the_graph_orders_sentences(cli, rules):
     }
 
 
+def test_an_order_keeps_to_usual_senses_and_whole_terms(wordnet_workspace):
+    def above(*items):
+        return {placed.item: placed.parents for placed in wordnet_workspace.generality.order(items).items}
+
+    # WordNet also has a dog that is a kind of person.
+    assert above("dog", "person", "animal")["dog"] == ("animal",)
+    found = above("sea lion", "lion", "hungry lion", "animal")
+    assert (found["sea lion"], found["hungry lion"]) == (("animal",), ("lion",))
+
+
 def test_the_corpus_orders_words(cli, corpus):
     corpus()
 

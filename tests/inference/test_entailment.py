@@ -152,6 +152,7 @@ def test_with_wordnet(wordnet_workspace):
     A man plays a guitar > Someone plays an instrument
     He did not buy an animal > He did not buy a poodle
     I saw a sea lion # I saw a lion
+    I saw a black cat > I saw a cat
     I saw a polar bear > I saw a bear
     A man buys bread > A man buys food
     """

@@ -1,6 +1,6 @@
 import pytest
 
-from lexent.inference.polarity import Polarity, marks, polarities
+from lexent.inference.polarity import Polarity, marks
 from lexent.text.parsing import Parser
 
 SIGNS = {"↑": Polarity.upward, "↓": Polarity.downward, "=": Polarity.neither}
@@ -71,7 +71,7 @@ def test_polarity_from_the_parse(parser, sentence):
     text, expected = unmarked(sentence)
     parse = parser.parse(text)
     found = {
-        token.start + len(token.form): sign for token, sign in zip(parse, polarities(parse), strict=True)
+        token.start + len(token.form): mark.polarity for token, mark in zip(parse, marks(parse), strict=True)
     }
     assert {end: found[end] for end in expected} == expected
 
