@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 from urllib.parse import quote
@@ -19,7 +20,7 @@ from rdflib.term import Node
 
 from ..errors import InputError
 from ..progress import Progress
-from ..text.files import UTF8_ONLY, not_text, open_binary, plain_suffix
+from ..text.files import UTF8_ONLY, not_text, open_binary, plain_suffix, too_long
 from ..text.xml import MAX_DEPTH, check_xml, xml_elements
 
 MAX_IRI = 2000
@@ -28,6 +29,7 @@ MAX_IRI = 2000
 _XML_START = re.compile(rb"\xff\xfe<\0[?!]|\xfe\xff\0<\0[?!]|(\xef\xbb\xbf)?\s*<([?!]|[\w:.-]+\s)")
 # TriG includes Turtle and N-Triples, and so reads every other file.
 _SYNTAXES = {".nq": RdfFormat.N_QUADS, ".jsonld": RdfFormat.JSON_LD, ".json": RdfFormat.JSON_LD}
+_JSON_NOT_BRACKETS = re.compile(rb'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++', re.DOTALL)
 _REMEDY = "Mend it, or save it as Turtle or RDF/XML."
 
 
@@ -52,26 +54,39 @@ def xml_syntax(path: Path) -> str | None:
 class _Shallow:
     """A file that refuses deeply nested triple terms, which would overflow the parser's stack.
 
-    Closing brackets are not counted, as they may stand in comments. Its user resets `opened` at each statement.
+    Closing brackets are not counted, as they may stand in comments. Its user clears `unfinished` at each statement.
     """
 
     def __init__(self, file: BinaryIO, path: Path) -> None:
-        self._file, self._path, self._tail, self.opened = file, path, b"", 0
+        self._file, self._path, self._tail, self._opened = file, path, b"", 0
+        self.unfinished = 0
 
     def read(self, size: int) -> bytes:
-        # So few bytes cannot hold enough separate triple terms to pass the limit.
-        chunk = self._file.read(min(size, 2048))
-        self.opened += (self._tail + chunk).count(b"<<(")
+        # A short chunk cannot pass the limit with separate triple terms. Chunks grow with a long statement,
+        # whose last token the parser scans again each time.
+        chunk = self._file.read(min(size, 2048 + self.unfinished // 4))
+        self._opened = (self._opened if self.unfinished else 0) + (self._tail + chunk).count(b"<<(")
         self._tail = chunk[-2:]
-        if self.opened > MAX_DEPTH:
+        self.unfinished += len(chunk)
+        if self._opened > MAX_DEPTH:
             problem = f"triple terms nest over {MAX_DEPTH} deep, which is the limit."
             raise InputError.at(self._path, None, problem)
         return chunk
 
 
+def _check_json_depth(path: Path) -> None:
+    """The parser of JSON-LD copies an object once for each that encloses it."""
+    with open_binary(path) as file:
+        brackets = _JSON_NOT_BRACKETS.sub(b"", file.read())
+    if any(depth > MAX_DEPTH for depth in accumulate(1 if byte in b"[{" else -1 for byte in brackets)):
+        raise InputError.at(path, None, f"objects nest over {MAX_DEPTH} deep, which is the limit.")
+
+
 def statements(path: Path) -> Iterator[pyoxigraph.Quad]:
     """Stream a file that is not XML. Oxigraph parses it, since rdflib would fetch a JSON-LD context."""
     syntax = _SYNTAXES.get(plain_suffix(path), RdfFormat.TRIG)
+    if syntax == RdfFormat.JSON_LD:
+        _check_json_depth(path)
     with open_binary(path) as file:
         start = cast(BufferedReader, file).peek(4)
         if b"\0" in start[:4]:
@@ -83,9 +98,12 @@ def statements(path: Path) -> Iterator[pyoxigraph.Quad]:
             for quad in pyoxigraph.parse(
                 cast(BinaryIO, source), syntax, base_iri=base_iri(path), lenient=True
             ):
-                source.opened = 0
+                source.unfinished = 0
                 yield quad
-        except (SyntaxError, MemoryError) as error:
+        except MemoryError:
+            # The parser's own limit on a token is about the same as ours on a line.
+            raise too_long(path, None, "text or name") from None
+        except SyntaxError as error:
             cause = re.sub(r"^Parser error [^:]*: ", "", getattr(error, "msg", str(error)))[:200]
             name = "Turtle" if syntax == RdfFormat.TRIG else syntax.name
             problem = f"not valid {name} ({cause}). {_REMEDY}"

@@ -74,7 +74,7 @@ def _unquoted(
                 ahead.append(line)
             taken.append(ahead[position])
             # Each such line ends a cell. Without this stop, every line could search all that follow it.
-            closed += taken[-1].count('"') % 2
+            closed += '"' in taken[-1].replace('""', "")
             if closed > width:
                 return
             yield taken[-1]
