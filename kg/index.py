@@ -82,7 +82,7 @@ def delete(store: ox.Store, resource: Resource, progress: Progress) -> None:
     """Take out a resource, with the terms and senses that no other has."""
     node = ox.NamedNode(RESOURCE + slug(resource.name))
     for tie, update in ("lx:resource", "delete_rules"), ("void:inDataset", "delete_shared"):
-        found = store.query(bind("members", property=ox.NamedNode(expand(tie)), resource=node))
+        found = store.query(bind("members", property=ox.NamedNode(expand(tie)), resource=node, limit=None))
         assert isinstance(found, ox.QuerySolutions)
         members = [row[0] for row in found]
         terms = [member.value.removeprefix(TERM) for member in members if member.value.startswith(TERM)]

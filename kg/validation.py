@@ -1,6 +1,5 @@
 """Checking stored rules against the SHACL shapes."""
 
-import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -31,23 +30,24 @@ class Validation(NamedTuple):
 
 
 def validate(store: Store, resource: Resource, sample: int | None, progress: Progress) -> Validation:
-    """Count a resource's rules, and check them all or a seeded sample, with the terms and senses they name."""
+    """Count a resource's rules, and check them all or the first `sample`, with the terms and senses they name.
+
+    The embedded store orders rules by a hash, so its first ones are a fair sample.
+    """
     node = ox.NamedNode(RESOURCE + slug(resource.name))
-    rows = store.select(bind("members", property=ox.NamedNode(expand("lx:resource")), resource=node))
-    rules = sorted(row["node"].value for row in rows)
+    size = sum(int(row["rules"].value) for row in store.select(bind("count_rules", resource=node)))
     problems = []
-    if len(rules) != resource.size:
-        problems.append(
-            f"The store has {counted(len(rules), 'rule')}, and the description says {resource.size:,}."
-        )
-    chosen = rules if sample is None or sample >= len(rules) else random.Random(0).sample(rules, sample)
+    if size != resource.size:
+        problems.append(f"The store has {counted(size, 'rule')}, and the description says {resource.size:,}.")
+    query = bind("members", property=ox.NamedNode(expand("lx:resource")), resource=node, limit=sample)
+    chosen = sorted(row["node"].value for row in store.select(query))
     shapes = rdflib.Graph().parse(data=shapes_turtle(), format="turtle")
     with progress.task(f"Validating {resource.name}", len(chosen), "rules") as advance:
         for start in range(0, len(chosen), _BATCH):
             batch = chosen[start : start + _BATCH]
             problems += violations(_around(store, batch, node), shapes)
             advance(len(batch))
-    return Validation(resource.name, len(rules), len(chosen), list(dict.fromkeys(problems)))
+    return Validation(resource.name, size, len(chosen), list(dict.fromkeys(problems)))
 
 
 def _around(store: Store, rules: Sequence[str], resource: ox.NamedNode) -> rdflib.Graph:

@@ -9,7 +9,7 @@ from pyoxigraph import Literal, NamedNode
 
 from ..ontology.vocabulary import PREFIXES
 
-Value = NamedNode | Literal | Sequence[NamedNode | Literal] | None
+Value = NamedNode | Literal | int | Sequence[NamedNode | Literal] | None
 
 _FOLDER = Path(__file__).parent
 _PARAMETER = re.compile(r"\$(\w+)")
@@ -35,7 +35,7 @@ def bind(name: str, /, **values: Value) -> str:
 
     def written(match: re.Match[str]) -> str:
         value = values[match[1]]
-        if isinstance(value, NamedNode | Literal):
+        if isinstance(value, NamedNode | Literal | int):
             return str(value)
         return (", " if match.string.endswith("IN (", 0, match.start()) else " ").join(map(str, value or ()))
 
