@@ -10,14 +10,13 @@ triples that the query reads, which shortens its start. Install it with: pip ins
 import asyncio
 import random
 import shutil
-import socket
 import subprocess
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import cycle
 from pathlib import Path
 from urllib.error import HTTPError
@@ -25,8 +24,7 @@ from urllib.parse import urlencode
 from urllib.request import urlopen
 
 import msgspec
-import psutil
-from harness import LEXENT, arguments, show
+from harness import LEXENT, Server, arguments, show
 
 import lexent
 from lexent.kg.store import N_TRIPLES, SPARQL_JSON
@@ -39,36 +37,6 @@ LOOKUP = (
 )
 READ = "CONSTRUCT { ?s ?p ?o } { VALUES ?p { lx:rhs lx:lhs lx:relation lx:prior } ?s ?p ?o }"
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a lx:prior ?p . ?b lx:prior ?q . FILTER(?p + ?q > 2) }"
-
-
-class Server:
-    """A server's process, on a free port of loopback."""
-
-    def __init__(self, command: list[object], stack: ExitStack) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        quiet, words = (
-            subprocess.DEVNULL,
-            [*map(str, command), "--host", "127.0.0.1", "--port", str(self.port)],
-        )
-        self.process = stack.enter_context(subprocess.Popen(words, stdout=quiet, stderr=quiet))
-        stack.callback(self.process.terminate)
-
-    def wait(self) -> None:
-        while self.process.poll() is None:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-                return
-            time.sleep(0.1)
-        raise SystemExit(f"{self.process.args} did not start.")
-
-    def cpu(self) -> float:
-        """The seconds that it and its workers have used."""
-        own = psutil.Process(self.process.pid)
-        total = sum(own.cpu_times()[:4])
-        for child in own.children():
-            with suppress(psutil.Error):
-                total += sum(child.cpu_times()[:2])
-        return total
 
 
 async def _client(
