@@ -99,7 +99,8 @@ class Studies(StudyPeople):
     ) -> Run:
         """Sample, judge and report. No model is asked once people have judged everything."""
         plan = self.sample(name, resample=resample, **options)
-        self._workspace.progress.note(plan.cost)
+        for remark in (plan.cost, *(plan.warnings if plan.items else ())):
+            self._workspace.progress.note(remark)
         people = consensus(self.get(name), APPLICATIONS)
         try:
             if len(people.labels) + len(people.tied) < plan.items:
