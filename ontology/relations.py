@@ -47,25 +47,19 @@ RELATIONS = {
     )
 }
 
-_SPELLINGS = {
-    "synonym": "syn",
-    "synonymy": "syn",
-    "hyponym": "hypo",
-    "hyponymy": "hypo",
-    "isa": "hypo",
-    "instanceof": "instance",
-    "hypernym": "hyper",
-    "hypernymy": "hyper",
-    "holonym": "holo",
-    "holonymy": "holo",
-    "meronym": "mero",
-    "meronymy": "mero",
-    "partof": "mero",
-    "ant": "antonym",
-    "antonymy": "antonym",
-    "cohyponym": "cohypo",
-    "cohyponymy": "cohypo",
-} | {name: name for name in RELATIONS}
+#: What people write for each relation, beside its name. Case, spaces, a plural and the words `is`, `a` and `of` apart.
+_OTHER_NAMES = {
+    "syn": "synonym, synonymy, synonymous, same as, same, equivalent, =",
+    "hypo": "hyponym, hyponymy, isa, kind, type, subclass, subtype, has broader",
+    "instance": "example",
+    "hyper": "hypernym, hypernymy, superclass, supertype, has narrower",
+    "holo": "holonym, holonymy, has part, has member",
+    "mero": "meronym, meronymy, part, member",
+    "antonym": "ant, antonymy, opposite",
+    "derivation": "derived from",
+    "untyped": "entails, implies",
+    "cohypo": "cohyponym, cohyponymy",
+}
 
 _POS_SPELLINGS = (
     {code: code for code in PARTS_OF_SPEECH}
@@ -78,9 +72,25 @@ def _bare(text: str) -> str:
     return re.sub(r"[\s_-]", "", text).casefold()
 
 
+def _relation_key(text: str) -> str:
+    words = re.split(r"[\s_-]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).casefold().strip())
+    return (
+        ("".join(word for word in words if word not in ("is", "a", "an", "of")) or "".join(words))
+        .removesuffix("of")
+        .removesuffix("s")
+    )
+
+
+_SPELLINGS = {
+    _relation_key(other): name
+    for name in RELATIONS
+    for other in filter(None, [name, *_OTHER_NAMES.get(name, "").split(", ")])
+}
+
+
 def relation_named(text: str) -> str:
     """The relation that a person means by `text`, such as `hypo` for `Hyponym` or `is-a`."""
-    if name := _SPELLINGS.get(_bare(text)):
+    if name := _SPELLINGS.get(_relation_key(text)):
         return name
     raise InputError.unknown("relation", text, RELATIONS)
 

@@ -1,8 +1,10 @@
 import pytest
 import rdflib
 
+from lexent.errors import InputError
 from lexent.kg.validation import violations
 from lexent.ontology.owl import ontology_ntriples
+from lexent.ontology.relations import RELATIONS, relation_named
 from lexent.ontology.shapes import shapes_turtle
 from lexent.ontology.vocabulary import LX, PREFIXES
 
@@ -42,3 +44,27 @@ def test_the_shapes_catch_a_broken_rule(workspace, load_rules, tmp_path, good, b
     assert list(violations(rdflib.Graph().parse(data=text), shapes)) == []
     found = list(violations(rdflib.Graph().parse(data=text.replace(good, bad)), shapes))
     assert found and all(f"{path}:" in line for line in found)
+
+
+@pytest.mark.parametrize(
+    ("written", "relation"),
+    [
+        *(
+            (name, "hypo")
+            for name in ("is a kind of", "Type of", "IS-A", "IsA", "subClassOf", "Hyponyms", "kindof")
+        ),
+        *((name, "syn") for name in ("=", "Same as", "sameAs", "SYNONYMS", " synonym of ")),
+        *((name, "mero") for name in ("part_of", "is a member of")),
+        ("has a part", "holo"),
+        ("Co-hyponym", "cohypo"),
+        *((name.upper(), name) for name in RELATIONS),
+    ],
+)
+def test_relations_as_people_write_them(written, relation):
+    assert relation_named(written) == relation
+
+
+@pytest.mark.parametrize("written", ["", "of", "broader", "related"])
+def test_a_relation_whose_direction_is_unclear_is_refused(written):
+    with pytest.raises(InputError, match="Choose from"):
+        relation_named(written)
