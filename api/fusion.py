@@ -1,7 +1,7 @@
 """Scoring word pairs, and building `fused`, by one model over the loaded resources."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
@@ -10,15 +10,19 @@ from ..evaluation.pairs import SIDE_ALIASES, SIDES
 from ..inference.fusion import PairModel
 from ..inference.fusion_evidence import Evidence, chosen_lang, chosen_sources
 from ..inference.fusion_rules import Fusion
-from ..kg.graph import RuleGraph, Selections
+from ..kg.graph import Selections
 from ..kg.resource import Provenance, Source
 from ..kg.rule import Rule, normal_term
 from ..loaders.base import LoadEnv
 from ..progress import Progress
 from ..text import embeddings as vectors
+from ..text.embedding_cache import KeptVectors
 from ..text.files import StrPath
 from ..text.tables import read_table
 from .loading import with_glosses
+
+if TYPE_CHECKING:
+    from .workspace import Workspace
 
 MAX_DEPTH = 6
 
@@ -36,29 +40,24 @@ class Scored(msgspec.Struct, frozen=True):
     known: bool
 
 
-def pair_model(
-    graph: RuleGraph,
-    resources: Selections,
-    lang: str | None,
-    embeddings: bool | vectors.Embedder,
-    progress: Progress,
-) -> PairModel:
+def pair_model(env: LoadEnv, resources: Selections, embeddings: bool | vectors.Embedder) -> PairModel:
     """The model over some resources. It uses embeddings if they are wanted and to be had, for English."""
-    sources = chosen_sources(graph, resources)
-    lang = chosen_lang(graph, sources, lang)
-    embedder = None
-    if embeddings and lang.partition("-")[0] == "en" and vectors.installed():
-        embedder = vectors.Embedder(progress=progress) if embeddings is True else embeddings
-        try:
-            embedder.embed(["word"])
-        except DownloadError as error:
-            progress.note(f"Going on without embeddings. {error}")
-            embedder = None
-    return PairModel(Evidence(graph, sources, lang), embedder, progress)
+    sources = chosen_sources(env.graph, resources)
+    lang = chosen_lang(env.graph, sources, env.chosen_lang)
+    evidence = Evidence(env.graph, sources, lang)
+    if not (embeddings and lang.partition("-")[0] == "en" and vectors.installed()):
+        return PairModel(evidence)
+    embedder = vectors.Embedder(progress=env.progress) if embeddings is True else embeddings
+    try:
+        embedder.embed(["word"])
+    except DownloadError as error:
+        env.progress.note(f"Going on without embeddings. {error}")
+        return PairModel(evidence)
+    return PairModel(evidence, KeptVectors(embedder, env.downloads.cache / "vectors"))
 
 
 def score(
-    graph: RuleGraph,
+    workspace: "Workspace",
     pairs: Iterable[tuple[str, str]],
     resources: Selections,
     lang: str | None,
@@ -70,8 +69,8 @@ def score(
     for pair in given:
         if isinstance(pair, str) or len(pair) != 2 or not all(map(normal_term, pair)):
             raise InputError(f"{pair!r} is not a pair of words. Give a list such as [('lake', 'water')].")
-    model = pair_model(graph, resources, lang, embeddings, progress)
-    rated = model.scores([(normal_term(lhs), normal_term(rhs)) for lhs, rhs in given])
+    model = pair_model(LoadEnv(workspace.downloads, progress, workspace, lang), resources, embeddings)
+    rated = model.scores([(normal_term(lhs), normal_term(rhs)) for lhs, rhs in given], progress)
     return [Scored(*pair, *result) for pair, result in zip(given, rated, strict=True)]
 
 
@@ -87,7 +86,7 @@ def read_word_pairs(
         except InputError as error:
             raise row.error(str(error)) from None
         if blank:
-            raise row.error(f"{blank[0]} is blank. Fill it, or remove the row.")
+            raise row.error(f"{blank[0]} is empty. Fill it in, or remove the row.")
     return pairs
 
 
@@ -111,7 +110,7 @@ def build(
     for option, value in ("--min-score", min_score), ("--min-prior", min_prior):
         if not 0 <= value <= 1:
             raise InputError(f"{option} is a probability, from 0 to 1, not {value}.")
-    model = pair_model(env.graph, resource, env.chosen_lang, embeddings, env.progress)
+    model = pair_model(env, resource, embeddings)
     evidence, fusion = model.evidence, Fusion(model, depth, neighbours, min_score, min_prior)
     used = [env.graph.resource(source.resource) for source in evidence.sources]
     if env.only_rhs is None:
@@ -129,7 +128,7 @@ def build(
     provenance = Provenance(
         title=f"Fusion of {', '.join(map(str, evidence.sources))}",
         licence="; ".join(dict.fromkeys(one.licence for one in used if one.licence)),
-        parameters={"embeddings": str(model.meanings is not None)},
+        parameters={"embeddings": str(model.vectors is not None)},
         derived_from={one.name: one.digest for one in used},
     )
     return Source(with_glosses(env.graph, rules(), glosses), provenance, glosses, fusion.skipped)

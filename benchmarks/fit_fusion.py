@@ -1,170 +1,196 @@
-"""Fit the weights of the word-pair model on people's labels, and write inference/fusion_weights.json.
+"""Fit the word-pair model on people's labels, cross-validate it, and write inference/fusion_weights.json.
 
     python benchmarks/fit_fusion.py WORD_PAIRS_FOLDER --home WORKSPACE [--write]
 
 The workspace holds wordnet, lin-dep and Hearst counts, at least for the pairs' words. Only the training files
-are read. Each pair is seen several times, with different resources hidden, so that one model suits them all.
+are read. Each pair is seen with different resources hidden, so that one model suits them all. Needs the extras
+context and judge, the second only for PyTorch.
 """
 
-import argparse
 import zlib
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit
+import torch
+from harness import arguments, show
 from word_pairs import measure, read_set
 
 import lexent
 from lexent.api.fusion import pair_model
 from lexent.inference import fusion_model
-from lexent.inference.fusion_features import features
+from lexent.inference.fusion_features import NAMES, features
+from lexent.inference.fusion_model import Input, Network, matrix
+from lexent.inference.fusion_profiles import NO_ENTRY, entry
+from lexent.loaders.base import LoadEnv
 from lexent.progress import SILENT
 
 #: How much a pair of each set counts. The last three are large or easy, and the last two come partly from WordNet.
 SETS = {
-    "kotlerman2010": 1,
-    "hyperlex": 2,
+    "kotlerman2010": 2,
+    "hyperlex": 3,
     "turney2014": 0.3,
     "proper2015": 0.1,
     "evalution": 0.1,
     "bless": 0.05,
 }
-#: Words of two different pairs, taken not to entail. Real sets have too few unrelated words.
-SHUFFLED = 0.3
-#: The scale is that of Kotlerman's set, whose pairs are distributional neighbours, as those of `fused` are.
-ANCHORS = ("kotlerman2010", "shuffled")
-PENALTY = 10
-FOLDS = 4
+#: Pairs taken not to entail, since real sets have too few: words of two different pairs, and clear kinds reversed.
+MADE = {"shuffled": 0.3, "converse": 0.25}
+#: These ask other questions, so each has a base rate of its own in training.
+OWN_SCALE = ("turney2014", "proper2015", "evalution", "bless")
 
 #: What is loaded (WordNet; Lin for the Right side, for the Left, or only the Top 50; Hearst counts; Embeddings).
 CONDITIONS = {
-    "W": 3, "WE": 3, "WRL": 3, "WRLE": 4, "WR": 1, "WRE": 1, "WRLT": 1, "WRLTE": 1, "WH": 1, "WRLHE": 2,
-    "WRLH": 1, "RL": 0.5, "RLE": 0.5, "H": 0.3, "E": 0.3,
+    "W": 3, "WE": 3, "WRL": 3, "WRLE": 9, "WR": 1, "WRE": 1, "WRLT": 1, "WRLTE": 2, "WH": 0.5, "WRLHE": 1.5,
+    "WRLH": 0.5, "RL": 0.5, "RLE": 0.5, "H": 0.3, "HE": 0.3,
 }  # fmt: skip
+TOP = 50
+
+FOLDS = 5
+HIDDEN = 64
+STEPS = 2500
+BATCH = 256
+DECAY = 5e-4
 
 
-def hidden(profile, condition, side):
-    """A profile with only the evidence that a condition leaves."""
-    if "W" not in condition:
-        profile = replace(profile, readings={}, sightings=0, mentions=0, links={})
-    reach = 0 if side not in condition else 50 if "T" in condition else np.inf
-    neighbours = {word: rank for word, rank in profile.neighbours.items() if rank <= reach}
-    return replace(profile, neighbours=neighbours, counts=profile.counts if "H" in condition else {})
+class Row(NamedTuple):
+    """A labelled pair. `origin` is the place of the row that it was made from, or its own."""
 
-
-def table(model, pairs, condition):
-    """Each pair's features under a condition, by part and name."""
-    left, right = (
-        {word: hidden(model.profiles[word], condition, side) for word in {pair[at] for pair in pairs}}
-        for at, side in enumerate("LR")
-    )
-    meanings = model.meanings if "E" in condition else None
-    if meanings and "W" not in condition:
-        meanings = {word: meaning._replace(gloss=0 * meaning.gloss) for word, meaning in meanings.items()}
-    for lhs, rhs in pairs:
-        parts = features(left[lhs], right[rhs], meanings)._asdict()
-        yield {(part, name): value for part, values in parts.items() for name, value in values.items()}
+    source: str
+    lhs: str
+    rhs: str
+    label: float
+    origin: int
 
 
 def training_rows(folder):
-    """Rows of set, left side, right side and label."""
-    rows = [(name, *pair) for name in SETS for pair in read_set(folder, name, "train")]
-    plain = [row for row in rows if row[0] in ("kotlerman2010", "hyperlex")]
+    pairs = [(name, *pair) for name in SETS for pair in read_set(folder, name, "train")]
+    rows = [Row(*pair, at) for at, pair in enumerate(pairs)]
+    plain = [row for row in rows if row.source in ("kotlerman2010", "hyperlex")]
     others = np.random.default_rng(0).permutation(len(plain))
-    return rows + [("shuffled", a[1], plain[b][2], 0.0) for a, b in zip(plain[::2], others, strict=False)]
+    shuffled = [
+        Row("shuffled", a.lhs, plain[b].rhs, 0, a.origin) for a, b in zip(plain[::2], others, strict=False)
+    ]
+    kinds = [row for row in rows if row.source == "bless" and row.label]
+    return rows + shuffled + [Row("converse", row.rhs, row.lhs, 0, row.origin) for row in kinds]
 
 
-def matrices(model, rows):
-    """The features' names, and their values by condition, pair and feature."""
-    forms = model.evidence.forms({word for row in rows for word in row[1:3]})
-    pairs = [(forms.get(row[1], row[1]), forms.get(row[2], row[2])) for row in rows]
+def feature_values(model, rows):
+    """The features' values by condition, row and feature."""
+    forms = model.evidence.forms(word for row in rows for word in (row.lhs, row.rhs))
+    pairs = [(forms.get(row.lhs, row.lhs), forms.get(row.rhs, row.rhs)) for row in rows]
     model.read(word for pair in pairs for word in pair)
-    columns = {}
-    values = np.zeros((len(CONDITIONS), len(rows), 200), np.float32)
-    for layer, condition in zip(values, CONDITIONS, strict=True):
-        for line, found in zip(layer, table(model, pairs, condition), strict=True):
-            line[[columns.setdefault(name, len(columns)) for name in found]] = list(found.values())
-    return list(columns), values[:, :, : len(columns)]
+    cosines, similar = model.cosines(pairs), model.evidence.similar(model.profiles)
+    tops = {word: entry(similar[word.lower()], TOP) for word in model.profiles}
+
+    def seen(profile, condition, side):
+        if "W" not in condition:
+            profile = replace(profile, readings={}, links={})
+        shown = (
+            NO_ENTRY if side not in condition else tops[profile.word] if "T" in condition else profile.entry
+        )
+        return replace(profile, entry=shown, counts=profile.counts if "H" in condition else {})
+
+    def layer(condition):
+        left, right = (
+            {word: seen(one, condition, side) for word, one in model.profiles.items()} for side in "LR"
+        )
+        found = [
+            features(left[lhs], right[rhs], cosine if "E" in condition else None)
+            for (lhs, rhs), cosine in zip(pairs, cosines, strict=True)
+        ]
+        return matrix(found).astype(np.float32)
+
+    return np.stack([layer(condition) for condition in CONDITIONS])
 
 
 def fit(values, rows):
-    """Logistic regression. Each set has its own offset and slope, for its own base rate and question."""
-    sets = [name for name in SETS if name not in ANCHORS]
-    member = np.array([[row[0] == name for name in sets] for row in rows], float)
-    labels = np.array([row[3] for row in rows])
-    shares = np.array(list(CONDITIONS.values())) / sum(CONDITIONS.values())
-    counts = np.outer(shares, [SETS.get(row[0], SHUFFLED) for row in rows])
-    flat = values.reshape(-1, values.shape[2])
-    centre, spread = flat.mean(axis=0), flat.std(axis=0)
-    constant = spread == 0
-    centre[constant], spread[constant] = 0, 1
-    flat = (flat - centre) / spread
-    size = len(centre)
-    penalty = np.r_[np.where(constant, 0, PENALTY), np.zeros(len(sets)), np.full(len(sets), 100)]
+    """Minimise cross-entropy, with dropout. A graded rating is a soft label."""
+    torch.manual_seed(0)
+    shares = np.outer(list(CONDITIONS.values()), [(SETS | MADE)[row.source] for row in rows])
+    drawn = np.random.default_rng(0).choice(shares.size, (STEPS, BATCH), p=shares.ravel() / shares.sum())
+    flat, labels = values.reshape(-1, len(NAMES)), torch.tensor([row.label for row in rows]).float()
+    sample = flat[drawn[:100].ravel()]
+    centre, spread = sample.mean(axis=0), np.maximum(sample.std(axis=0), 0.02)
+    first, last = torch.nn.Linear(len(NAMES), HIDDEN), torch.nn.Linear(HIDDEN, 1)
+    layers = torch.nn.Sequential(torch.nn.Dropout(0.05), first, torch.nn.ReLU(), torch.nn.Dropout(0.3), last)
+    offsets = torch.zeros(len(OWN_SCALE), requires_grad=True)
+    member = torch.tensor([[row.source == name for name in OWN_SCALE] for row in rows]).float()
+    groups = [{"params": layers.parameters(), "weight_decay": DECAY}, {"params": [offsets], "lr": 0.02}]
+    optimiser = torch.optim.Adam(groups, 5e-3, fused=True)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, STEPS)
+    for batch in drawn:
+        odds = (
+            layers(torch.from_numpy((flat[batch] - centre) / spread))[:, 0]
+            + member[batch % len(rows)] @ offsets
+        )
+        optimiser.zero_grad()
+        torch.nn.functional.binary_cross_entropy_with_logits(odds, labels[batch % len(rows)]).backward()
+        optimiser.step()
+        schedule.step()
 
-    def loss(point):
-        weights, (offsets, slopes) = point[:size], point[size:].reshape(2, -1)
-        slope = np.exp(member @ slopes)
-        odds = (flat @ weights.astype(np.float32)).reshape(counts.shape) * slope
-        shifted = odds + member @ offsets
-        errors = counts * (expit(shifted) - labels)
-        gradient = np.r_[
-            (errors * slope).astype(np.float32).ravel() @ flat,
-            errors.sum(axis=0) @ member,
-            (errors * odds).sum(axis=0) @ member,
-        ]
-        total = (counts * (np.logaddexp(0, shifted) - labels * shifted)).sum()
-        return total + penalty @ point**2 / 2, gradient + penalty * point
+    def short(numbers):
+        return np.asarray(numbers, float).round(4).tolist()
 
-    point = minimize(loss, np.zeros(len(penalty)), jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
-    weights = point[:size] / spread
-    weights[constant.argmax()] -= weights @ centre
-    return weights
+    weights = first.weight.detach().numpy() / spread
+    return Network(
+        dict(zip(NAMES, map(Input, short(flat.max(axis=0)), short(weights.T)), strict=True)),
+        short(first.bias.detach().numpy() - weights @ centre),
+        short(last.weight.detach().numpy()[0]),
+        short(last.bias.item()),
+    )
+
+
+def splits(rows):
+    """Each row's fold: at random, as the sets' own test parts were drawn, and with its most repeated word."""
+    seen = Counter((row.source, word) for row in rows for word in (row.lhs, row.rhs))
+    hubs = (max(row.lhs, row.rhs, key=lambda word: (seen[row.source, word], word)) for row in rows)
+    folds = {
+        "random": np.random.default_rng(0).integers(FOLDS, size=len(rows)),
+        "by word": np.array([zlib.crc32(hub.encode()) % FOLDS for hub in hubs]),
+    }
+    return {name: found[[row.origin for row in rows]] for name, found in folds.items()}
 
 
 def cross_validate(values, rows):
-    """Print each set's measure, with the pairs of its most repeated words held out together."""
-    seen = Counter((row[0], word) for row in rows for word in row[1:3])
-    hubs = (max(row[1:3], key=lambda word: (seen[row[0], word], word)) for row in rows)
-    folds = np.array([zlib.crc32(hub.encode()) % FOLDS for hub in hubs])
-    odds = np.zeros(values.shape[:2])
-    for fold in range(FOLDS):
-        kept = folds != fold
-        weights = fit(values[:, kept], [row for row, keep in zip(rows, kept, strict=True) if keep])
-        odds[:, ~kept] = values[:, ~kept] @ weights
-    sets, labels = np.array([row[0] for row in rows]), np.array([row[3] for row in rows])
-    print(f"{'loaded':8}", *(f"{name:>14}" for name in SETS))
-    for condition, line in zip(CONDITIONS, odds, strict=True):
-        print(f"{condition:8}", *(f"{measure(labels[sets == s], line[sets == s]):14.3f}" for s in SETS))
+    """Each set's measure on held-out folds, by split and condition."""
+    sources, labels = np.array([row.source for row in rows]), np.array([row.label for row in rows])
+    for split, folds in splits(rows).items():
+        chances = np.zeros(values.shape[:2])
+        for fold in range(FOLDS):
+            kept = folds != fold
+            network = fit(values[:, kept], [row for row, keep in zip(rows, kept, strict=True) if keep])
+            chances[:, ~kept] = network.chances(values[:, ~kept])
+        for condition, line in zip(CONDITIONS, chances, strict=True):
+            measures = {
+                name: round(measure(labels[sources == name], line[sources == name]), 3) for name in SETS
+            }
+            yield {"split": split, "loaded": condition, **measures}
 
 
-def write(names, weights):
-    parts = {"shared": {}, "forward": {}, "backward": {}}
-    for (part, name), weight in sorted(zip(names, weights, strict=True)):
-        parts[part][name] = round(float(weight), 3)
-    text = msgspec.json.format(msgspec.json.encode(fusion_model.Weights(**parts)), indent=2)
+def write(network):
+    text = msgspec.json.encode(network).replace(b"},", b"},\n")
     Path(fusion_model.__file__).with_name(fusion_model.WEIGHTS_FILE).write_bytes(text + b"\n")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = arguments(__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--home", type=Path)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
-    arguments = parser.parse_args()
-    rows = training_rows(arguments.folder)
-    with lexent.open(arguments.home) as graph:
-        model = pair_model(graph, None, "en", True, SILENT)
-        if model.meanings is None or not all(map(model.evidence.holding, ("similar", "counted"))):
+    options = parser.parse_args()
+    torch.set_num_threads(1)
+    rows = training_rows(options.folder)
+    with lexent.open(options.home) as workspace:
+        model = pair_model(LoadEnv(workspace.downloads, SILENT, workspace), None, True)
+        if not (model.vectors and all(map(model.evidence.holding, ("asserted", "similar", "counted")))):
             parser.error("the fit needs the context extra, and wordnet, lin-dep and Hearst counts loaded")
-        names, values = matrices(model, rows)
-    cross_validate(values, rows)
-    if arguments.write:
-        write(names, fit(values, rows))
+        values = feature_values(model, rows)
+    if options.write:
+        write(fit(values, rows))
+    show(list(cross_validate(values, rows)))
 
 
 if __name__ == "__main__":

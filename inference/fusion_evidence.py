@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import Literal
 
 from ..errors import InputError, NotFoundError
@@ -12,7 +13,7 @@ from ..kg.resource import Resource
 from ..kg.rule import Rule, Side, normal_lang
 from ..kg.selection import Selection
 from ..ontology.relations import RELATIONS
-from .fusion_profiles import Profile, profile
+from .fusion_profiles import Profile, entry, gloss_words, profile, stem
 from .fusion_senses import UPWARD_STEPS, Hierarchy
 
 Kind = Literal["asserted", "counted", "similar"]
@@ -61,7 +62,9 @@ class Evidence:
         self.graph, self.lang = graph, lang
         self.sources = [source for source in sources if graph.search(resource=source, lang=lang).langs]
         self._hierarchy = Hierarchy(lambda words: self.asserted("lhs", words, UPWARD_STEPS))
-        self._with_senses: set[str] = set()
+        self._stem = cache(stem)
+        self._gloss_stems: dict[str, tuple[str, ...]] = {}
+        self._forms: dict[str, str | None] = {}
 
     def holding(self, kind: Kind) -> list[Selection]:
         """The sources that have this kind of evidence."""
@@ -90,13 +93,13 @@ class Evidence:
 
     def forms(self, words: Iterable[str]) -> dict[str, str]:
         """The term that each word is looked up as, if any. Thesauri come last, since they list inflections."""
-        found: dict[str, str] = {}
-        words = list(words)
+        words = set(words)
+        self._forms |= dict.fromkeys(new := sorted(words.difference(self._forms)))
         for sources in self.holding("asserted"), self.holding("counted") + self.holding("similar"):
-            if sources and (open_words := [word for word in words if word not in found]):
-                entries = self.graph.entries(open_words, resource=sources, lang=self.lang)
-                found |= {word: forms[-1] for word, forms in entries.items() if forms}
-        return found
+            if sources and (new := [word for word in new if not self._forms[word]]):
+                entries = self.graph.entries(new, resource=sources, lang=self.lang)
+                self._forms |= {word: forms[-1] for word, forms in entries.items() if forms}
+        return {word: form for word in words if (form := self._forms[word])}
 
     def spellings(self, words: Iterable[str], sources: Sequence[Selection]) -> list[str]:
         """The terms of some sources that are one of these words in any case."""
@@ -109,26 +112,47 @@ class Evidence:
         found = self.rules(["asserted", "counted"], "lhs", words)
         rules = found["asserted"]
         self._hierarchy.learn(words, rules)
-        self._with_senses.update(rule.resource for rule in rules if rule.senses)
-        glosses = self.graph.glosses({pair.lhs for rule in rules for pair in rule.senses})
+        senses = sorted({pair.lhs for rule in rules for pair in rule.senses}.difference(self._gloss_stems))
+        glosses = self.graph.glosses(senses)
+        self._gloss_stems |= {s: tuple(map(self._stem, gloss_words(glosses.get(s, "")))) for s in senses}
         own, counted = _grouped(rules, lambda r: r.lhs), _grouped(found["counted"], lambda r: r.lhs)
-        heads = self.spellings(words, self.holding("similar"))
-        similar = _grouped(self.rules(["similar"], "rhs", heads)["similar"], lambda r: r.rhs.lower())
+        similar = self.similar(words)
         return {
-            word: profile(word, own[word], similar[word.lower()], counted[word], self._hierarchy, glosses)
+            word: profile(
+                word,
+                own[word],
+                entry(similar[word.lower()]),
+                counted[word],
+                self._hierarchy,
+                self._gloss_stems,
+            )
             for word in words
         }
 
+    def similar(self, words: Iterable[str]) -> defaultdict[str, list[Rule]]:
+        """The thesauri's rules that have these words on the right in any case, by the word in lower case."""
+        heads = self.spellings(words, self.holding("similar"))
+        return _grouped(self.rules(["similar"], "rhs", heads)["similar"], lambda rule: rule.rhs.lower())
+
     def stated(self, words: Iterable[str]) -> dict[tuple[str, str], float]:
         """The best prior from these words to others, by rules that name no senses and short chains with one."""
-        if all(source.resource in self._with_senses for source in self.holding("asserted")):
-            return {}
+        first = self.upward_steps("lhs", self.terms(words))
+        # Following every rule of a wordnet would take most of the time, and few lead to another source's rules.
+        bridges: set[str] = set()
+        for source in self.holding("asserted"):
+            ends = {rule.rhs for rule in first if rule.senses and rule.resource != source.resource}
+            onward = self.graph.search(resource=source, lang=self.lang).on_side("lhs", self.terms(ends))
+            bridges.update(rule.lhs for rule in onward if not rule.senses)
 
         def go_on(chain: Chain) -> bool:
+            rule, senses = chain.steps[0]
+            if senses and rule.rhs not in bridges:
+                return False
             return sum(step.senses is not None for step in chain.steps) < 2
 
+        starts = sorted({rule.lhs for rule in first if not rule.senses or rule.rhs in bridges})
         best: dict[tuple[str, str], float] = {}
-        for chain in explore(self.upward_steps, "lhs", self.terms(words), _STATED_DEPTH, go_on):
+        for chain in explore(self.upward_steps, "lhs", self.terms(starts), _STATED_DEPTH, go_on):
             if any(step.senses is None for step in chain.steps):
                 pair = chain.steps[0].rule.lhs, chain.steps[-1].rule.rhs
                 best[pair] = max(chain.prior, best.get(pair, 0.0))

@@ -11,7 +11,8 @@ from ..kg.chains import Chain, as_rules, explore
 from ..kg.priors import RELIABILITY, VALID_IF_CORRECT, rounded
 from ..kg.rule import UNRATED, Rule
 from ..ontology.relations import CONTEXTS, RELATIONS
-from .fusion import PairModel
+from ..text.parallel import batches
+from .fusion import PairModel, either
 from .fusion_features import Features
 
 #: A pair entails both ways if its lower score is at least this share of its higher one.
@@ -19,6 +20,7 @@ _MUTUAL = 0.8
 #: The nearness of two words whose fairly usual senses have one parent or grandparent.
 _SISTERS = 0.25
 _SIDES_AT_A_TIME = 250
+_PAIRS_AT_A_TIME = 5000
 
 
 @dataclass
@@ -54,9 +56,16 @@ class Fusion:
         alike = [list(same) for _, same in groupby(sorted(sides, key=str.lower), str.lower)]
         for start in range(0, len(alike), _SIDES_AT_A_TIME):
             batch = [side for same in alike[start : start + _SIDES_AT_A_TIME] for side in same]
-            pairs = self._gather(batch)
-            self.model.read(word for lhs, rhs, _ in pairs for word in (lhs, rhs))
-            yield len(batch), [rule for key in sorted(pairs) for rule in self._fuse(*key[:2], pairs[key])]
+            yield len(batch), list(self._fused(self._gather(batch)))
+
+    def _fused(self, pairs: dict[tuple[str, str, str], _Pair]) -> Iterator[Rule]:
+        self.model.read(word for lhs, rhs, _ in pairs for word in (lhs, rhs))
+        for keys in batches(sorted(pairs), _PAIRS_AT_A_TIME):
+            found = self.model.features([key[:2] for key in keys])
+            noticed = [one.reversed() for key, one in zip(keys, found, strict=True) if pairs[key].noticed]
+            converses = iter(self.model.chances(noticed))
+            for key, one, chance in zip(keys, found, self.model.chances(found), strict=True):
+                yield from self._fuse(pairs[key], one, chance, next(converses) if pairs[key].noticed else 0.0)
 
     def _gather(self, sides: Sequence[str]) -> dict[tuple[str, str, str], _Pair]:
         evidence = self.model.evidence
@@ -78,7 +87,7 @@ class Fusion:
 
     def _respelled(self, rules: Sequence[Rule]) -> Iterator[Rule]:
         """Rules from text, in a dictionary's spelling if there is one: `governor` for `Governors`."""
-        forms = self.model.evidence.forms(sorted({word for rule in rules for word in (rule.lhs, rule.rhs)}))
+        forms = self.model.evidence.forms(word for rule in rules for word in (rule.lhs, rule.rhs))
         for rule in rules:
             lhs, rhs = forms.get(rule.lhs, rule.lhs), forms.get(rule.rhs, rule.rhs)
             if lhs != rhs:
@@ -91,15 +100,14 @@ class Fusion:
         idle = any(step.senses and step.rule.relation == "syn" for step in chain.steps)
         return not idle and RELATIONS[chain.relation].substitutable and chain.strength >= self.min_prior
 
-    def _fuse(self, lhs: str, rhs: str, pair: _Pair) -> Iterator[Rule]:
-        found = self.model.features(lhs, rhs)
+    def _fuse(self, pair: _Pair, found: Features, chance: float, converse: float) -> Iterator[Rule]:
         stated = (r.prior for r in pair.asserted + pair.chained if "upward" in r.contexts and not r.senses)
-        score = self.model.rate((lhs, rhs), found, max(stated, default=0.0))
+        score = either(chance, max(stated, default=0.0))
         direct = any("upward" in rule.contexts for rule in pair.asserted)
         chained = pair.chained if direct or score >= self.min_score else []
         rules = [_joined(alike) for alike in _alike(pair.asserted, chained)]
         if pair.noticed:
-            rules = self._with_noticed(rules, pair.noticed, found, score)
+            rules = self._with_noticed(rules, pair.noticed, found, score, converse)
         if not rules:
             self.skipped["a pair with a score below --min-score"] += 1
         for rule in rules:
@@ -109,7 +117,7 @@ class Fusion:
                 self.skipped["a prior below --min-prior" if rule.contexts else "holds in no context"] += 1
 
     def _with_noticed(
-        self, rules: list[Rule], noticed: Sequence[Rule], found: Features, score: float
+        self, rules: list[Rule], noticed: Sequence[Rule], found: Features, score: float, converse: float
     ) -> list[Rule]:
         """Let thesauri and counts back the rules that a pair has. If none holds upward, they may give one."""
         names = {rule.resource for rule in noticed}
@@ -123,7 +131,6 @@ class Fusion:
         # A source that calls the two opposites or sisters knows better than their likeness.
         if any(rule.relation in ("antonym", "cohypo") for rule in rules):
             return rules
-        converse = self.model.rate((noticed[0].rhs, noticed[0].lhs), found.reversed())
         relation = type_of(found, score, converse, self.min_score)
         if relation is None or (rules and relation in ("hyper", "cohypo")):
             return rules
@@ -141,18 +148,19 @@ class Fusion:
 
 def type_of(found: Features, score: float, converse: float, min_score: float) -> str | None:
     """What a word is to its distributional neighbour, given the scores both ways. None if it is nothing."""
-    sisters = found.shared["sisters"] >= _SISTERS
+    sisters = found.shared.sisters >= _SISTERS
     if max(score, converse) < (max(0.5, min_score) if sisters else min_score):
         return "cohypo" if sisters else None
-    if found.backward.get("a kind") and not found.forward.get("a kind") and score < converse:
+    if found.right.path.a_kind and not found.left.path.a_kind and score < converse:
         return "hyper"
     if min(score, converse) >= max(0.5, min_score, _MUTUAL * max(score, converse)):
         return "syn"
     if score < max(min_score, _MUTUAL * converse):
         return "hyper" if converse >= max(0.5, min_score) else None
-    if any(found.forward.get(name) for name in ("a kind", "opens gloss", "ends with", "seen as a kind")):
+    ties = found.left.ties
+    if found.left.path.a_kind or ties.opens_gloss or ties.ends_with or ties.seen_as_a_kind:
         return "hypo"
-    return "topical" if found.forward.get("in gloss") else "untyped"
+    return "topical" if ties.in_gloss else "untyped"
 
 
 def _alike(asserted: Iterable[Rule], chained: Iterable[Rule]) -> list[list[Rule]]:

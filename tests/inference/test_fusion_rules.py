@@ -2,7 +2,7 @@ import pytest
 
 from lexent import InputError, Source
 from lexent.api.fusion import build
-from lexent.inference.fusion_features import Features
+from lexent.inference.fusion_features import Features, Shared, Side, Ties
 from lexent.inference.fusion_rules import type_of
 from lexent.loaders.base import LoadEnv
 from lexent.progress import SILENT
@@ -64,7 +64,8 @@ def test_distributional_neighbours_get_a_direction_and_a_type(wordnet_workspace,
         lhs=["canine", "feline", "carnivore", "domestic animal"], relation="hypo"
     )
     workspace.store(Source(known), wordnet_workspace.resource("wordnet"))
-    neighbours = "dog,animal\nanimal,dog\nwolf,dog\nbanana,dog\npoodle,dog\n".replace("\n", ",similar,0.2\n")
+    neighbours = "dog,animal\nanimal,dog\nwolf,dog\npoodle,dog\n".replace("\n", ",similar,0.2\n")
+    neighbours += "".join(f"other{n},dog,similar,0.1\n" for n in range(60)) + "banana,dog,similar,0.05\n"
     load_rules("lhs,rhs,relation,score\n" + neighbours, "thesaurus")
     rules = {key: rule for key, rule in fused(workspace).items() if "thesaurus" in rule.sources}
     assert rules.keys() == {
@@ -92,8 +93,8 @@ def test_real_chains_keep_to_one_sense(wordnet_workspace, downloads):
     ("score", "converse", "sisters", "forward", "expected"),
     [
         (0.8, 0.75, 0, {}, "syn"),
-        (0.8, 0.2, 0, {"opens gloss": 1}, "hypo"),
-        (0.6, 0.2, 0, {"in gloss": 1}, "topical"),
+        (0.8, 0.2, 0, {"opens_gloss": 1}, "hypo"),
+        (0.6, 0.2, 0, {"in_gloss": 1}, "topical"),
         (0.4, 0.2, 0, {}, "untyped"),
         (0.2, 0.8, 0, {}, "hyper"),
         (0.4, 0.4, 0.5, {}, "cohypo"),
@@ -101,4 +102,5 @@ def test_real_chains_keep_to_one_sense(wordnet_workspace, downloads):
     ],
 )
 def test_types(score, converse, sisters, forward, expected):
-    assert type_of(Features({"sisters": sisters}, forward, {}), score, converse, 0.3) == expected
+    found = Features(Shared(sisters=sisters), Side(ties=Ties(**forward)), Side())
+    assert type_of(found, score, converse, 0.3) == expected

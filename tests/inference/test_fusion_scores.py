@@ -1,10 +1,11 @@
 import math
 
+import numpy as np
 import pytest
 
-from lexent import InputError, NotFoundError, Rule, SensePair
-from lexent.inference.fusion_features import Features
-from lexent.inference.fusion_model import Weights
+from lexent import InputError, NotFoundError, Resource, Rule, SensePair, Source
+from lexent.inference.fusion_features import NAMES
+from lexent.inference.fusion_model import Input, Network, shipped_network
 from lexent.inference.fusion_senses import Hierarchy
 
 KINDS = [("dog", "animal"), ("oak", "tree"), ("robbery", "crime"), ("violin", "instrument")]
@@ -20,6 +21,8 @@ def test_kinds_outscore_their_converses_sisters_and_strangers(wordnet_workspace,
     others = [pair[::-1] for pair in KINDS] + SISTERS + [("banana", "justice")]
     found = scores(wordnet_workspace, KINDS + others, embeddings=embeddings)
     assert min(found[:4]) > max(found[4:]) + 0.15
+    assert max(found[4:8]) < 0.4
+    assert found[others.index(("tree", "oak")) + 4] < 0.3
 
 
 def test_a_pairs_score_does_not_depend_on_its_company_or_inflection(wordnet_workspace):
@@ -32,10 +35,20 @@ def test_unknown_words_score_nothing_and_a_word_entails_itself(wordnet_workspace
     assert [(pair.score, pair.known) for pair in found] == [(0, False), (1, False), (1, True)]
 
 
-def test_a_users_own_priors_and_their_chains_count(workspace, load_rules):
+@pytest.mark.parametrize("embeddings", [False, True])
+def test_a_users_own_priors_and_their_chains_count(workspace, load_rules, embeddings):
     load_rules("lhs,rhs,prior\npond,lake,0.9\nlake,water,0.5\nsoil,water,0.05\n")
     pairs = [("pond", "lake"), ("pond", "water"), ("soil", "water"), ("water", "pond")]
-    assert scores(workspace, pairs) == pytest.approx([0.9, 0.45, 0.05, 0])
+    assert scores(workspace, pairs, embeddings=embeddings) == pytest.approx([0.9, 0.45, 0.05, 0])
+
+
+def test_a_source_with_and_without_senses_scores_a_pair_alike_in_any_company(workspace, load_rules):
+    rules = [Rule("oak", "tree", "hypo", senses=(SensePair("o1", "t1"),)), Rule("pond", "lake", prior=0.9)]
+    workspace.store(Source(rules), Resource(name="mixed"))
+    assert scores(workspace, [("pond", "lake")]) == [0.9]
+    assert scores(workspace, [("pond", "lake"), ("oak", "tree")])[0] == 0.9
+    load_rules("lhs,rhs,prior\ntree,shade,0.5\n")
+    assert scores(workspace, [("oak", "shade")]) == pytest.approx([0.95 * 0.5])
 
 
 def test_counts_give_a_direction(workspace, load_rules):
@@ -84,11 +97,17 @@ def test_mistakes_are_named(workspace):
         workspace.score(("ox", "it"))
 
 
-def test_the_model_is_a_logistic_regression():
-    weights = Weights({"bias": -1}, {"x": 2}, {"x": -3})
-    found = Features({"bias": 1}, {"x": 1, "unknown": 9}, {})
-    assert weights.chance(found) == pytest.approx(1 / (1 + math.exp(-1)))
-    assert weights.chance(found.reversed()) == pytest.approx(1 / (1 + math.exp(4)))
+def test_the_network_reads_features_by_name_and_does_not_extrapolate():
+    first, second = NAMES[:2]
+    inputs = dict.fromkeys(reversed(NAMES), Input(9, [0, 0]))
+    network = Network(inputs | {first: Input(2, [1, -1]), second: Input(9, [0, 3])}, [0, -1], [2, -1], -1)
+    values = np.zeros((2, len(NAMES)))
+    values[:, :2] = [[1, 0], [50, 2]]
+    assert network.chances(values) == pytest.approx([1 / (1 + math.exp(-1)), 0.5])
+
+
+def test_the_shipped_network_has_each_feature_once():
+    assert sorted(shipped_network().inputs) == sorted(NAMES)
 
 
 def test_the_hierarchy_follows_one_sense_and_ends_on_a_cycle():
