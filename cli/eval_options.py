@@ -20,7 +20,8 @@ _SAMPLING, _JUDGE = "Sampling", "Model judge"
 
 StudyName = Annotated[str, typer.Argument(help="The study's name in the workspace.", metavar="STUDY")]
 MinTrust = Annotated[
-    float, typer.Option(help="Leave out annotators who get less than this share of gold items right.")
+    float,
+    typer.Option(min=0, max=1, help="Leave out annotators who get less than this share of gold items right."),
 ]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same sample and order.")]
 AnnotatorName = Annotated[str, typer.Option(help="Whose answers these are.")]

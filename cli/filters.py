@@ -22,7 +22,7 @@ Resource = Annotated[
     Terms,
     typer.Option(help="A resource, or a selection such as lin-dep:top=50. Repeatable.", metavar="SELECTION"),
 ]
-MinPrior = Annotated[float | None, typer.Option(help="Leave out rules with a lower prior.")]
+MinPrior = Annotated[float | None, typer.Option(min=0, max=1, help="Leave out rules with a lower prior.")]
 Depth = Annotated[int | None, typer.Option(help="Count chains of up to so many steps as rules.")]
 Lang = Annotated[str | None, typer.Option(help="The terms' language, such as en or pt.")]
 

@@ -116,6 +116,8 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(_misuse(error), 2)
     except MemoryError:
         _fail("The machine ran out of memory. Try a smaller input, or fewer --jobs if the command has them.")
+    except UnicodeError as error:
+        _fail(f"Some text is not valid Unicode ({error}). Check the encoding of what was typed or piped in.")
     except (LexentError, OSError) as error:
         message = str(error)
         if isinstance(error, OSError) and error.errno in _OUTPUT_FAILURES and not error.filename:

@@ -131,6 +131,8 @@ def test_validate_export_and_remove(cli, loaded, tmp_path):
         (["sparql"], "either a query or -f"),
         (["rule"], "Did you mean 'rules'"),
         (["rules", "--depth", "deep"], "See: lexent rules --help"),
+        (["entails", "a", "b", "--min-prior", "-1"], "not in the range"),
+        (["load", "solr", __file__, "--encoding", "x\udcff"], "not valid Unicode"),
         (["rules", "--home", "there"], "--home comes before the command"),
         (["export", "xlsx", "-o", "-"], "Name a file"),
         (["sparql", "ASK { ?r lx:rhs fi:haudat }"], "PREFIX fi: <urn:lexent:term:fi:>"),
