@@ -5,15 +5,17 @@ rules that share a right side, and a line of the second is a sense with its defi
 """
 
 import hashlib
-import io
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import zstandard
 
 from ..errors import StorageError
 from .rule import Rule
+
+T = TypeVar("T")
 
 
 def dump_files(folder: Path, digest: str) -> tuple[Path, Path]:
@@ -47,19 +49,29 @@ def write_dump(folder: Path, groups: Iterable[list[Rule]], glosses: Mapping[str,
     return name
 
 
-def _lines(path: Path) -> Iterator[bytes]:
+def _read(path: Path, kind: type[T]) -> Iterator[T]:
+    # Zstandard's file reader would take a file that is cut short for a whole one.
+    unpacker, decode, rest = (
+        zstandard.ZstdDecompressor().decompressobj(),
+        msgspec.json.Decoder(kind).decode,
+        b"",
+    )
     try:
-        with path.open("rb") as raw, zstandard.ZstdDecompressor().stream_reader(raw) as file:
-            yield from io.BufferedReader(file)
-    except zstandard.ZstdError as error:
-        raise StorageError(f"{path} is damaged ({error}). Load its resource again.") from error
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 16):
+                *lines, rest = (rest + unpacker.decompress(chunk)).split(b"\n")
+                yield from map(decode, lines)
+        if not unpacker.eof:
+            raise EOFError("it is cut short")
+    except (zstandard.ZstdError, msgspec.DecodeError, UnicodeError, EOFError) as error:
+        raise StorageError(f"{path} is damaged ({error}). Load its resource again, or remove it.") from error
 
 
 def read_groups(folder: Path, digest: str) -> Iterator[list[Rule]]:
     """A dump's rules, one right side at a time."""
-    return map(msgspec.json.Decoder(list[Rule]).decode, _lines(dump_files(folder, digest)[0]))
+    return _read(dump_files(folder, digest)[0], list[Rule])
 
 
 def read_glosses(folder: Path, digest: str) -> Iterator[tuple[str, str]]:
     """A dump's senses with their definitions."""
-    return map(msgspec.json.Decoder(tuple[str, str]).decode, _lines(dump_files(folder, digest)[1]))
+    return _read(dump_files(folder, digest)[1], tuple[str, str])

@@ -10,6 +10,7 @@ import pyoxigraph as ox
 
 from ..errors import StorageError
 from ..progress import Progress
+from ..storage import tidy_if_idle
 from . import snapshots
 from .snapshots import Snapshot
 from .store import Answer, Cell, decode_results
@@ -21,15 +22,16 @@ if TYPE_CHECKING:
 INDEX_VERSION = f"2, Oxigraph {ox.__version__.rpartition('.')[0]}"
 
 
-def open_index(snapshot: Snapshot) -> ox.Store:
-    try:
-        return ox.Store.read_only(str(snapshot.index))
-    except (OSError, RuntimeError) as error:
-        raise _damaged(error) from error
+def open_index(snapshot: Snapshot) -> ox.Store | None:
+    """A snapshot's index, or None if it is missing, damaged or from another version."""
+    if snapshot.contents.index == INDEX_VERSION:
+        with suppress(OSError, RuntimeError):
+            return ox.Store.read_only(str(snapshot.index))
+    return None
 
 
-def _damaged(error: Exception) -> StorageError:
-    return StorageError(f"The graph's index cannot be read ({error}). Rebuild it with: lexent reindex")
+def _damaged(cause: object) -> StorageError:
+    return StorageError(f"The graph's index cannot be read ({cause}). Rebuild it with: lexent reindex")
 
 
 class EmbeddedStore:
@@ -38,7 +40,9 @@ class EmbeddedStore:
     def __init__(self, snapshot: Snapshot | None) -> None:
         self.snapshot = snapshot
         self.name = snapshot.folder.name if snapshot else None
-        self.index = open_index(snapshot) if snapshot else ox.Store()
+        if (index := open_index(snapshot) if snapshot else ox.Store()) is None:
+            raise _damaged("it does not open")
+        self.index = index
 
     def select(self, query: str) -> list[dict[str, Cell]]:
         try:
@@ -83,13 +87,16 @@ class CurrentStore:
 
     def _open(self) -> EmbeddedStore:
         snapshot = snapshots.open_current(self._root)
-        if snapshot and snapshot.contents.index != INDEX_VERSION:
-            from .writer import reindex
+        with suppress(StorageError):
+            return EmbeddedStore(snapshot)
+        from .writer import reindex
 
-            self._progress.note("Another version of lexent built this graph's index. Rebuilding it, once.")
-            reindex(self._root, self._progress, only_if_outdated=True)
-            snapshot = snapshots.open_current(self._root)
-        return EmbeddedStore(snapshot)
+        self._progress.note(
+            "The graph's index is missing, damaged or from another version. Rebuilding it, once."
+        )
+        del snapshot
+        reindex(self._root, self._progress, only_if_needed=True)
+        return EmbeddedStore(snapshots.open_current(self._root))
 
     def release(self) -> None:
         """Let go of the snapshot. The next call opens the current one."""
@@ -98,8 +105,4 @@ class CurrentStore:
     def tidy(self) -> None:
         """Delete what a killed or finished writer left, unless one is at work."""
         if snapshots.litter(self._root):
-            from filelock import FileLock
-
-            # A busy lock and a read-only folder are both OSErrors, and neither stops a reader.
-            with suppress(OSError), FileLock(self._root / snapshots.LOCK, blocking=False):
-                snapshots.sweep(self._root)
+            tidy_if_idle(self._root / snapshots.LOCK, lambda: snapshots.sweep(self._root))

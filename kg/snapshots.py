@@ -17,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from ..errors import StorageError
-from ..storage import check_version, replacing, sync_file
+from ..storage import check_version, swapping, sync_file
 from .resource import Resource
 
 FORMAT = 1
@@ -106,7 +106,7 @@ def publish(draft: Path, contents: Contents) -> None:
     for path in draft.iterdir():
         if path.is_file():
             sync_file(path)
-    with replacing(draft.parent / POINTER) as pointer:
+    with swapping(draft.parent / POINTER) as pointer:
         pointer.write_bytes(draft.name.encode())
 
 

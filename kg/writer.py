@@ -48,10 +48,10 @@ class _Change:
         gone = [resource for resource in self.before if resource not in resources]
         new = [resource for resource in resources if resource not in self.before]
         folder = self.draft / "index"
-        reusable = self.last and self.last.contents.index == INDEX_VERSION and not afresh
-        if self.last and reusable and _DELETE_COST * _size(gone) < _size(resources) - _size(new):
-            open_index(self.last).backup(folder)
-            afresh = False
+        reuse = not afresh and _DELETE_COST * _size(gone) < _size(resources) - _size(new)
+        if reuse and self.last and (last := open_index(self.last)) is not None:
+            last.backup(folder)
+            del last
         else:
             gone, new, afresh = [], resources, True
         store = ox.Store(folder)
@@ -130,8 +130,8 @@ def remove(root: Path, name: str, progress: Progress) -> None:
         change.commit(dropped=name)
 
 
-def reindex(root: Path, progress: Progress, only_if_outdated: bool = False) -> None:
+def reindex(root: Path, progress: Progress, only_if_needed: bool = False) -> None:
     """Build the index again from the dumps."""
     with _changing(root, progress) as change:
-        if not (only_if_outdated and change.last and change.last.contents.index == INDEX_VERSION):
+        if not (only_if_needed and change.last and open_index(change.last) is not None):
             change.commit(afresh=True)

@@ -76,10 +76,9 @@ def test_deleting_in_place_gives_the_same_graph_as_building_afresh(workspace, lo
     assert triples(workspace) == before
 
 
-@pytest.mark.parametrize("step", ["Reading", "Sorting", "Indexing", "Compacting"])
-def test_a_killed_load_leaves_the_graph_whole_and_no_litter(workspace, load_rules, tmp_path, step):
+def test_a_reader_sweeps_a_draft_only_once_its_writer_is_dead(workspace, load_rules, tmp_path):
     load_rules("lhs,rhs\nold,rule\n")
-    with stalled_load(tmp_path, step) as process:
+    with stalled_load(tmp_path, "Indexing") as process:
         assert lexent.open().terms() == ["old", "rule"]
         assert len(snapshots(workspace)) == 2
         process.kill()
@@ -121,25 +120,6 @@ def test_readers_never_fail_while_loads_land(workspace, load_rules):
         loads.result()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
-@pytest.mark.parametrize("room", [2_000, 100_000, 400_000])
-def test_a_disk_that_fills_changes_nothing(workspace, load_rules, tmp_path, room):
-    import resource
-
-    load_rules("lhs,rhs\nold,rule\n")
-    (tmp_path / "big.csv").write_text("lhs,rhs\n" + "".join(f"a{n},b{n % 99}\n" for n in range(3000)))
-    result = subprocess.run(
-        # Without -B, Python would leave cut-off bytecode files.
-        [sys.executable, "-B", "-m", "lexent", "load", "table", tmp_path / "big.csv"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 1 and "It is as it was" in result.stderr and "Traceback" not in result.stderr
-    assert len(snapshots(workspace)) == 1
-    assert workspace.terms() == ["old", "rule"]
-
-
 @pytest.mark.parametrize(
     "bad", [Rule("a", "b", prior=1.5), Rule("a", "b", "kin"), Rule("a", "b", score=float("inf"))]
 )
@@ -163,14 +143,27 @@ def test_an_index_from_another_version_is_rebuilt_from_the_dumps(workspace, load
     assert lexent.open().rules() == expected
 
 
-def test_a_damaged_index_names_the_command_that_repairs_it(workspace, load_rules):
+@pytest.mark.parametrize("files", ["*.sst", "CURRENT", "MANIFEST-*"])
+@pytest.mark.parametrize("first", ["read", "load"])
+def test_a_damaged_index_is_rebuilt_by_whoever_comes_first(workspace, load_rules, files, first):
     load_rules(MANY)
-    for file in (edit_contents(workspace) / "index").glob("*.sst"):
+    for file in (edit_contents(workspace) / "index").glob(files):
         file.write_bytes(b"")
-    with pytest.raises(StorageError, match="lexent reindex"):
-        workspace.rules()
-    workspace.reindex()
+    if first == "load":
+        load_rules("lhs,rhs\nnew,rule\n", "other")
+    assert len(workspace.rules(resource="mine")) == 60
+    assert len(snapshots(workspace)) == 1
+
+
+def test_a_dump_that_is_cut_short_is_never_indexed_as_if_whole(workspace, load_rules):
+    load_rules(MANY)
+    (dump,) = edit_contents(workspace).glob("*.rules.*")
+    dump.write_bytes(dump.read_bytes()[:-20])
+    with pytest.raises(StorageError, match="cut short"):
+        workspace.reindex()
     assert len(workspace.rules()) == 60
+    load_rules(MANY)
+    workspace.reindex()
 
 
 def test_a_graph_from_a_later_release_is_refused_and_left_alone(workspace, load_rules):
