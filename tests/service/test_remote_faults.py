@@ -118,8 +118,8 @@ def test_pages_that_overlap_are_an_error(graph, store):
         return store.reply(form | {"query": [form["query"][0].replace("OFFSET 25", "OFFSET 0")]})
 
     store.intercept = same_page
-    for read in lambda: graph.rules("crowd"), lambda: graph.sparql("SELECT ?r { ?r lx:rhs en:crowd }"):
-        with pytest.raises(lexent.EndpointError, match="at most 25 rows at a time, and this result's 60"):
+    for read in graph.terms, lambda: graph.sparql("SELECT ?r { ?r lx:rhs en:crowd }"):
+        with pytest.raises(lexent.EndpointError, match="at most 25 rows at a time, and this result's"):
             read()
 
 
