@@ -93,6 +93,9 @@ def open(
 
 if not TYPE_CHECKING:
 
+    def __dir__():
+        return sorted({*globals(), *_HOMES})
+
     def __getattr__(name):
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

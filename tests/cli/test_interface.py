@@ -44,6 +44,29 @@ OTHERWISE = {
     "sparql": {"examples", "syntax", "encoding"},
     "validate": {"all"},
 }
+FILTERS = "--rhs --lhs --relation --context --resource --min-prior --depth"
+SAMPLING = "--corpus --hypotheses --resource --per-rule --budget --seed --check-context"
+GENERALITY = "--corpus --lang --method --measure --level"
+#: What scripts may rely on. More may be added, and none taken away.
+PROMISED = {
+    **dict.fromkeys(["demo", "fetch", "resources", "remove", "validate", "explain", "score"], ""),
+    **dict.fromkeys(["eval judge", "eval annotate", "eval agreement", "eval pairs"], ""),
+    **{f"generality {verb}": GENERALITY for verb in ("pair", "classify", "benchmark", "order")},
+    "load table": "--name --lang --top-k --only-rhs",
+    "build lin-prox": "--corpus --name",
+    "rules": f"{FILTERS} --limit",
+    "sparql": "-f --timeout",
+    "export": f"-o {FILTERS}",
+    "corpus add": "--lang --unit",
+    "eval run": SAMPLING,
+    "eval sample": SAMPLING,
+    "eval report": "--html",
+    "eval export": "--annotator -o",
+    "eval import": "--annotator",
+    "apply": "--hypothesis",
+    "entails": "--file",
+    "serve": "--port",
+}
 NO_RESULTS = {"remove", "reindex", "export", "corpus remove", "eval remove", "eval collect"}
 
 
@@ -63,6 +86,16 @@ def commands():
 
 def options(command):
     return {one.opts[0]: one for one in command.params if one.opts[0].startswith("--")}
+
+
+def test_the_promised_commands_and_options_are_there(commands):
+    for path, promised in PROMISED.items():
+        assert set(promised.split()) <= {name for one in commands[path].params for name in one.opts}, path
+
+
+def test_every_public_name_is_listed_and_loads():
+    assert set(lexent.__all__) <= set(dir(lexent))
+    assert [getattr(lexent, name).__name__ for name in lexent.__all__] == lexent.__all__
 
 
 def test_an_option_has_one_short_form_and_one_kind_of_value(commands):
