@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ..errors import InputError
 from ..kg import writer
 from ..kg.graph import RuleGraph
-from ..kg.resource import Resource
+from ..kg.resource import Resource, Source
 from ..kg.rule import Rule, normal_lang, normal_term
 from ..loaders.base import LoadEnv
 from ..storage import check_name
@@ -22,6 +22,12 @@ from .sources import DEFAULT_CORPUS, Verb, source_named
 
 if TYPE_CHECKING:
     from .workspace import Workspace
+
+
+class Restricted(Source, frozen=True):
+    """A source that chooses its own right sides, in lower case. None stands for all."""
+
+    only_rhs: frozenset[str] | None = None
 
 
 def run_source(
@@ -43,7 +49,7 @@ def run_source(
     lang = lang and normal_lang(lang)
     env = LoadEnv(workspace.downloads, workspace.progress, workspace, lang, top_k, sides)
     signature = inspect.signature(function)
-    if "corpus" in signature.parameters:
+    if "corpus" in signature.parameters and signature.parameters["corpus"].default is not None:
         arguments = {"corpus": DEFAULT_CORPUS} | arguments
     try:
         signature.bind(env=env, **arguments)
@@ -64,6 +70,8 @@ def run_source(
     if isinstance(corpus := arguments.get("corpus"), str):
         arguments = arguments | {"corpus": workspace.corpus.get(corpus)}
     made = function(env=env, **arguments)
+    if isinstance(made, Restricted) and made.only_rhs is not None:
+        plan = replace(plan, only_rhs=tuple(sorted(made.only_rhs)))
     provenance = replace(made.provenance, parameters=options | made.provenance.parameters)
     return writer.put(workspace.graph_folder, replace(made, provenance=provenance), plan, workspace.progress)
 

@@ -43,6 +43,8 @@ def _own(parameter: inspect.Parameter) -> inspect.Parameter:
     text = next((note for note in notes if isinstance(note, str)), None)
     if parameter.name == "path":
         shown: Any = Annotated[kind, typer.Argument(help=text or "What to read.")]
+    elif parameter.name == "corpus" and parameter.default is None:
+        shown = Annotated[str | None, typer.Option(help=text)]
     elif parameter.name == "corpus":
         shown = Annotated[str, typer.Option(help="The corpus to learn from.")]
         parameter = parameter.replace(default=DEFAULT_CORPUS)

@@ -1,7 +1,7 @@
 """One resource from many: evidence joined across sources and along chains, and neighbours given a type."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from ..kg.chains import Chain, as_rules, explore
 from ..kg.priors import RELIABILITY, VALID_IF_CORRECT, rounded
-from ..kg.rule import UNRATED, Rule
+from ..kg.reader import Term
+from ..kg.rule import UNRATED, Rule, Side
 from ..ontology.relations import CONTEXTS, RELATIONS
 from ..text.parallel import batches
 from .fusion import PairModel, either
@@ -21,6 +22,7 @@ _MUTUAL = 0.8
 _SISTERS = 0.25
 _SIDES_AT_A_TIME = 250
 _PAIRS_AT_A_TIME = 5000
+_STEP_TERMS_IN_MEMORY = 200_000
 
 
 @dataclass
@@ -41,6 +43,7 @@ class Fusion:
         neighbours: How far down each entry of a thesaurus candidates are taken.
         min_score: The least score of a rule that no source asserts.
         min_prior: The least prior of any rule that inference may apply.
+        occurs: If given, only the left sides that it accepts get rules.
         skipped: Counts what is left out, by reason.
     """
 
@@ -49,7 +52,9 @@ class Fusion:
     neighbours: int
     min_score: float
     min_prior: float
+    occurs: Callable[[str], bool] | None = None
     skipped: Counter[str] = field(default_factory=Counter)
+    _steps: dict[Term, list[Rule]] = field(default_factory=dict, init=False)
 
     def rules(self, sides: Sequence[str]) -> Iterator[tuple[int, list[Rule]]]:
         """The rules for these right sides, in batches, each with the number of sides that it covers."""
@@ -76,14 +81,26 @@ class Fusion:
         close = [rule for rule in found["similar"] if (rule.rank or 0) <= self.neighbours]
         for rule in self._respelled(close + found["counted"]):
             pairs[rule.lhs, rule.rhs, rule.lang].noticed.append(rule)
-        chains = explore(
-            evidence.upward_steps, "rhs", evidence.terms(sides), self.depth, self._worth_extending
-        )
+        chains = explore(self._upward_steps, "rhs", evidence.terms(sides), self.depth, self._worth_extending)
         for rule in as_rules(
             chain for chain in chains if len(chain.steps) > 1 and chain.prior >= self.min_prior
         ):
             pairs[rule.lhs, rule.rhs, rule.lang].chained.append(rule)
-        return pairs
+        if self.occurs is None:
+            return pairs
+        kept = {key: pair for key, pair in pairs.items() if self.occurs(key[0])}
+        self.skipped.update(["a pair whose left side is not in the corpus"] * (len(pairs) - len(kept)))
+        return kept
+
+    def _upward_steps(self, side: Side, terms: Sequence[Term]) -> list[Rule]:
+        """Chains into many right sides pass through one term, so its steps are kept."""
+        if len(self._steps) > _STEP_TERMS_IN_MEMORY:
+            self._steps.clear()
+        new = [term for term in terms if term not in self._steps]
+        self._steps.update((term, []) for term in new)
+        for rule in self.model.evidence.upward_steps(side, new):
+            self._steps[getattr(rule, side), rule.lang].append(rule)
+        return [rule for term in terms for rule in self._steps[term]]
 
     def _respelled(self, rules: Sequence[Rule]) -> Iterator[Rule]:
         """Rules from text, in a dictionary's spelling if there is one: `governor` for `Governors`."""

@@ -51,7 +51,35 @@ def test_a_second_build_ignores_the_first_and_a_changed_source_makes_it_stale(wo
     assert workspace.stale_sources("fused") == ["mine"]
 
 
-@pytest.mark.parametrize("options", [{"depth": 0}, {"min_score": 1.5}, {"neighbours": -1}, {"lang": "pt"}])
+def test_by_default_a_restricted_source_restricts_the_fusion(workspace, load_rules, cli):
+    load_rules("lhs,rhs\nlake,water\noak,tree\n", "whole")
+    load_rules("lhs,rhs\nrain,water\nash,tree\n", "part", only_rhs=["Water"])
+    assert "--all-rhs" in cli("build", "fused", "--no-embeddings").err
+    assert {str(rule) for rule in workspace.rules(resource="fused")} == {"lake ⇒ water", "rain ⇒ water"}
+    assert workspace.resource("fused").only_rhs == ("water",)
+    assert {key[0] for key in fused(workspace, all_rhs=True)} == {"lake", "rain", "oak"}
+    assert workspace.resource("fused").only_rhs is None
+
+
+def test_a_corpus_keeps_the_rules_that_can_fire_in_it(workspace, load_rules, cli, tmp_path):
+    load_rules("lhs,rhs,prior\npond,lake,0.9\nlake,water,0.9\nhot dog,food,0.9\n?!,water,0.9\n")
+    (tmp_path / "notes.txt").write_text("Two ponds froze. The dog was hot.\n")
+    assert cli("corpus", "add", "notes", tmp_path / "notes.txt").code == 0
+    assert cli("build", "fused", "--no-embeddings", "--corpus", "notes").code == 0
+    assert {str(rule) for rule in workspace.rules(resource="fused")} == {"pond ⇒ lake", "pond ⇒ water"}
+    assert workspace.resource("fused").skipped == {"a pair whose left side is not in the corpus": 3}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"all_rhs": True, "only_rhs": ["water"]},
+        {"depth": 0},
+        {"min_score": 1.5},
+        {"neighbours": -1},
+        {"lang": "pt"},
+    ],
+)
 def test_bad_options_are_refused(workspace, load_rules, options):
     load_rules("lhs,rhs\nlake,water\n")
     with pytest.raises(InputError, match="--"):
