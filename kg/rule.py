@@ -24,6 +24,8 @@ Side = Literal["lhs", "rhs"]
 _Ordinal = Annotated[int, msgspec.Meta(ge=1)]
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
+# Soft hyphens, spaces of no width and byte-order marks come along with pasted text.
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*")
 
 
@@ -162,7 +164,7 @@ def normal_term(text: str) -> str:
         text.encode()
     except UnicodeEncodeError:
         raise InputError(f"The term {text!r} is not valid Unicode. Check the encoding it came in.") from None
-    return " ".join(unicodedata.normalize("NFC", text).replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("_", " ").split())
 
 
 def normal_lang(tag: str) -> str:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from io import BufferedReader
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, Self, cast
 from urllib.parse import quote
 from xml.sax import SAXException
 
@@ -25,6 +25,8 @@ from ..text.xml import MAX_DEPTH, check_xml, xml_elements
 
 MAX_IRI = 2000
 """The most characters in an IRI. A long prefix would be copied into every name that uses it."""
+ALWAYS_READ = 10_000
+"""So many statements are read from any file, however small."""
 
 _XML_START = re.compile(rb"\xff\xfe<\0[?!]|\xfe\xff\0<\0[?!]|(\xef\xbb\xbf)?\s*<([?!]|[\w:.-]+\s)")
 # TriG includes Turtle and N-Triples, and so reads every other file.
@@ -126,10 +128,24 @@ def using_rdflib(path: Path) -> Iterator[None]:
         logger.setLevel(level)
 
 
+class _BoundedGraph(Graph):
+    """Takes no more statements than its file has bytes. Each costs a kilobyte, and one bracket can make two."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(store="SimpleMemory")
+        self._path, self._room = path, max(path.stat().st_size, ALWAYS_READ)
+
+    def add(self, triple: Any) -> Self:
+        self._room -= 1
+        if self._room < 0:
+            problem = "it has more statements than bytes, which is the limit. If it is compressed, unpack it."
+            raise InputError.at(self._path, None, problem)
+        return super().add(triple)
+
+
 def read_graph(path: Path, progress: Progress) -> Graph:
     """The statements of every graph in a file."""
-    graph = Graph(store="SimpleMemory")
-    syntax = xml_syntax(path)
+    syntax, graph = xml_syntax(path), _BoundedGraph(path)
     if syntax == "owlxml":
         raise InputError.at(path, None, "this is OWL/XML, which is not RDF. Use: lexent load owl")
     if syntax is None:
@@ -139,6 +155,8 @@ def read_graph(path: Path, progress: Progress) -> Graph:
     with open_binary(path) as file, progress.task(f"Parsing {path.name}"):
         try:
             return graph.parse(file, format="xml", publicID=base_iri(path))
+        except InputError:
+            raise
         except (ParserError, SAXException, ValueError, TypeError) as error:
             raise InputError.at(path, None, f"not valid RDF/XML ({error}). {_REMEDY}") from None
 

@@ -124,4 +124,6 @@ def plain_opening(markup: str) -> str:
             break
         text = _TEMPLATE.sub(lambda found: shown[1] if (shown := _SHOWN.match(found[0])) else "", text)
     text = _NOT_PROSE.sub("", _PICTURE.sub("", _TABLE.sub("", text))).strip()
-    return str(mwparserfromhell.parse(text[:MAX_OPENING].partition("\n\n")[0]).strip_code())
+    prose = str(mwparserfromhell.parse(text[:MAX_OPENING].partition("\n\n")[0]).strip_code())
+    # An entity may name half of a surrogate pair.
+    return prose.encode(errors="ignore").decode()

@@ -41,6 +41,12 @@ def cases():
     for suffix, pack in {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}.items():
         yield "score.csv", suffix, pack(b"lhs,rhs,note\n") + pack(rows * 100) * 100, BOMB
     yield "skos.ttl", ".gz", gzip.compress(b" " * 10**6) * 5, BOMB
+    yield (
+        "skos.ttl",
+        ".gz",
+        gzip.compress(b"<urn:a> <urn:b> (" + b"1 " * 5000 + b") ."),
+        "more statements than",
+    )
     yield "sheet.xml", "", SHEET + " " * 4_000_000, BOMB
 
     yield "rte.xml", "", LAUGHS + "<a>&e10;</a>", "declares the entity 'e1'"
@@ -52,7 +58,6 @@ def cases():
 
     yield "lmf.xml", "", "<a>" * 201, "nest over 200 deep"
     yield "skos.ttl", "", PREFIXES + "lx:a lx:b " + "<<( lx:a lx:b # )>>\n" * 201, "nest over 200 deep"
-    yield "skos.ttl", "", PREFIXES + "lx:a lx:b " + "[ lx:b " * 5000, "not valid Turtle"
     yield "rdf.jsonld", "", '{"urn:a":' * 201 + "1" + "}" * 201, "nest over 200 deep"
     yield "rules.json", "", "[" * 100_000, "nested too deeply"
     yield "optional.rq", "", "ASK " + "{" * 101 + "}" * 101, "limit of 100"

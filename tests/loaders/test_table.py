@@ -52,6 +52,11 @@ def test_a_gzipped_file_of_counts_with_no_header(workspace, tmp_path):
     assert resource.skipped == {"a side is empty": 1}
 
 
+def test_invisible_characters_are_no_part_of_a_term(workspace, load_rules):
+    load_rules("lhs,rhs\nlake\u200b,wa\xadter\n")
+    assert workspace.terms() == ["lake", "water"]
+
+
 def test_other_column_names(workspace, load_rules):
     load_rules("Narrow,Broad\nlake,water\n", column=["lhs=narrow", "rhs=Broad"])
     assert str(workspace.rules()[0]) == "lake ⇒ water"

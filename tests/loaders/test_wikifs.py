@@ -28,6 +28,10 @@ A '''tarn''' ({{IPA|tɑːn}}; or ''corrie loch'')<ref name=a>A book is a source.
 A tarn is a mistake."""
 
 
+def test_an_entity_for_half_a_character_is_dropped():
+    assert plain_opening("A&#xD800; tarn") == "A tarn"
+
+
 def page(title, text, ns=0, more=""):
     revision = f"<revision><text>{escape(text)}</text></revision>"
     return f"<page><title>{title}</title><ns>{ns}</ns>{more}{revision}</page>"
