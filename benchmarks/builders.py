@@ -20,7 +20,7 @@ import numpy as np
 from harness import arguments, run, show
 
 import lexent
-from lexent.api.sources import BUILDERS, source_named
+from lexent.api.sources import source_named
 from lexent.loaders import gloss_builders, lin, snow_builder
 from lexent.loaders.base import LoadEnv
 from lexent.loaders.building import parses_of
@@ -191,7 +191,7 @@ def main() -> None:
     )
     options.add_argument("--cost", action="store_true", help="measure time and memory in place of quality")
     options.add_argument(
-        "--count", choices=BUILDERS, help="run one builder, and print its rules and CPU seconds"
+        "--count", choices=METHODS, help="run one builder, and print its rules and CPU seconds"
     )
     given = options.parse_args()
     bench = Bench(given.home, given.corpus, given.part)
