@@ -1,5 +1,6 @@
 """What every stored thing shares: safe names, format versions, one writer, all-or-nothing files."""
 
+import errno
 import os
 import re
 import shutil
@@ -33,6 +34,13 @@ def check_version(what: str, found: int, supported: int) -> None:
         )
 
 
+def reason(error: Exception) -> str:
+    """Why a write failed, without the wrapping in which the index libraries report a full disk."""
+    usual = map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES))
+    text = getattr(error, "strerror", None) or str(error)
+    return next((words for words in usual if words in text), text)
+
+
 @contextmanager
 def write_errors(
     what: object, remedy: str = "Check that the disk has room and that you may write there."
@@ -43,7 +51,7 @@ def write_errors(
     except (LexentError, BrokenPipeError):
         raise
     except OSError as error:
-        raise StorageError(f"Cannot write {what}: {error.strerror or error}. {remedy}") from error
+        raise StorageError(f"Cannot write {what}: {reason(error)}. {remedy}") from error
 
 
 @contextmanager
@@ -115,6 +123,10 @@ def swapping(path: Path) -> Iterator[Path]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """`swapping` for a file that the user names. It also deletes the drafts of killed runs from that folder."""
+    if path.name.startswith(_draft_prefix()):
+        # An outer call swaps it, and names the user's file in any error.
+        yield path
+        return
     with write_errors(path):
         if path.is_dir():
             raise InputError(f"Cannot write {path}: it is a folder. Name a file inside it.")

@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from ..errors import InputError, StorageError
 from ..progress import Progress
-from ..storage import check_name, writer_lock
+from ..storage import check_name, reason, writer_lock
 from . import index, snapshots
 from .dumps import dump_files
 from .embedded import INDEX_VERSION, open_index
@@ -99,7 +99,7 @@ def _changing(root: Path, progress: Progress) -> Iterator[_Change]:
                 change.last = None
     except (OSError, sqlite3.Error) as error:
         raise StorageError(
-            f"The graph in {root} could not be changed: {error}. It is as it was. "
+            f"The graph in {root} could not be changed: {reason(error)}. It is as it was. "
             "Check that the disk has room (up to 2 KB a rule while loading) and that you may write there."
         ) from error
 

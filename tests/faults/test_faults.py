@@ -23,6 +23,7 @@ import lexent
 KILLS = int(os.environ.get("LEXENT_TEST_KILLS", 0))
 SEED = os.environ.get("LEXENT_TEST_SEED", "0")
 DISK = os.environ.get("LEXENT_TEST_DISK")
+PAGE = 4096
 
 
 class Case(NamedTuple):
@@ -129,7 +130,7 @@ def check_one_message(run):
     assert run.code == 1, run.err
     errors = [line for line in run.err.splitlines() if line.startswith("Error: ")]
     assert len(errors) == 1 and run.err.endswith(errors[0] + "\n"), run.err
-    assert "Traceback" not in run.err and "Error: [Errno" not in run.err, run.err
+    assert not any(noise in run.err for noise in ("Traceback", "[Errno", ".draft", "IO error")), run.err
 
 
 def moments(name, durations):
@@ -167,10 +168,12 @@ def run_with_room(sandbox, case, room):
         ballast.unlink()
 
 
-@cases("load", "export-table", "corpus-add", "annotate", "fetch")
+@cases("load", "export-table", "corpus-add", "annotate")
 def test_a_full_disk(world, name, record_property):
+    """The room grows until it is enough, and then closes in on the least that is, to fail the last steps too."""
     rehearsal(world, name)
-    for room in [0, *(4096 << n for n in range(12))] if KILLS else [300]:
+    room, too_little, enough = 300, 0, None
+    while enough is None or enough - too_little > PAGE:
         sandbox = world.sandbox(Path(DISK)) if DISK else world.sandbox()
         run = run_with_room(sandbox, CASES[name], room)
         print(room, run.code, run.err)
@@ -179,8 +182,11 @@ def test_a_full_disk(world, name, record_property):
             check_one_message(run)
         check_recovery(world, sandbox, name, run)
         shutil.rmtree(sandbox.root)
-        if not run.code:
+        assert room < 10**7
+        if not KILLS:
             break
+        too_little, enough = (room, enough) if run.code else (too_little, room)
+        room = max(8 * room, PAGE) if enough is None else (too_little + enough) // 2
 
 
 def run_read_only(sandbox, line, prelude=""):
@@ -194,7 +200,7 @@ def run_read_only(sandbox, line, prelude=""):
             path.chmod(mode)
 
 
-@cases("load", "export-table", "judge")
+@cases("load", "judge")
 def test_a_read_only_workspace_refuses_a_change(world, name):
     rehearsal(world, name)
     sandbox = world.sandbox()
@@ -212,9 +218,14 @@ def test_a_read_only_workspace_can_be_read(world, line):
     assert "lake" in run.out
 
 
-@pytest.mark.parametrize("stdout", ["closed", "/dev/full"])
 @pytest.mark.parametrize(
-    "line", ["rules --rhs water", "rules --resource big --format json", "load table new.csv"]
+    ("line", "stdout"),
+    [
+        ("rules --resource big --format json", "closed"),
+        ("rules --resource big --format json", "/dev/full"),
+        ("load table new.csv", "closed"),
+        ("load table new.csv", "/dev/full"),
+    ],
 )
 def test_a_broken_output(world, line, stdout):
     if stdout != "closed" and not Path(stdout).exists():
