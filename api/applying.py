@@ -1,13 +1,16 @@
 """Applying a workspace's rules to text, and checking a study's applications in the same way."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from contextlib import closing
+from functools import cached_property, partial
 from importlib.util import find_spec
+from itertools import chain, islice, tee
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from msgspec.structs import replace
 
 from ..errors import InputError, NotFoundError, needs_extra
+from ..inference.alignment_words import Sentence
 from ..inference.applying import DEPTH, Application, Applier
 from ..inference.applying_checks import Checker, Trial
 from ..inference.context import Context
@@ -16,12 +19,18 @@ from ..kg.rule import normal_lang, normal_term
 from ..kg.selection import Names
 from ..text import embeddings
 from ..text.embedding_cache import KeptVectors
+from ..text.parallel import Workers, batches, map_shards
 from ..text.parsing import Parse, Parser
 from ..text.sentences import units
+from ..text.word_vectors import WordVectors
 
 if TYPE_CHECKING:
     from ..evaluation.retrieval import Candidate
     from .workspace import Workspace
+
+_SENTENCES_AT_A_TIME = 250
+#: Parsing is a third of the work, so more processes would only wait.
+_PARSERS = 2
 
 
 class ApplyOptions(TypedDict, total=False):
@@ -36,6 +45,7 @@ class ApplyOptions(TypedDict, total=False):
         blocked: Give the blocked applications too, with their reasons.
         keep_offensive: Give slurs and obscenities too.
         embedding_model: An ONNX sentence model's name on Hugging Face, or its folder.
+        jobs: How many other processes parse a long text. By default two. With 1, this process does.
     """
 
     hypothesis: str | None
@@ -47,6 +57,7 @@ class ApplyOptions(TypedDict, total=False):
     blocked: bool
     keep_offensive: bool
     embedding_model: str | None
+    jobs: int | None
 
 
 def apply_rules(
@@ -60,6 +71,7 @@ def apply_rules(
         raise InputError(f"The least likelihood is a probability, from 0 to 1, not {floor}.")
     if hypothesis is not None and not (hypothesis := normal_term(hypothesis)):
         raise InputError("The hypothesis is empty. Write a short phrase, such as: water pollution")
+    workers = Workers(options.get("jobs"))
     if not workspace.resources():
         raise NotFoundError("The workspace has no resources. Load one, as with: lexent load wordnet")
     resource, relation, depth = options.get("resource"), options.get("relation"), options.get("depth")
@@ -67,8 +79,9 @@ def apply_rules(
     lang = _language(options.get("lang"), chosen.langs)
     steps = [replace(selection, depth=None) for selection in chosen.selections]
     search = workspace.search(resource=steps, lang=lang.partition("-")[0])
+    context = workspace.contexts.get(lang, options.get("embedding_model"))
     applier = Applier(
-        workspace.contexts.get(lang, options.get("embedding_model")),
+        context,
         search if resource or relation else None,
         depth=max(s.depth or (DEPTH if s.text in ("", s.resource) else 1) for s in chosen.selections),
         hypothesis=hypothesis,
@@ -76,7 +89,38 @@ def apply_rules(
         blocked=options.get("blocked", False),
         offensive=options.get("keep_offensive", False),
     )
-    return applier.apply(_valid(sentence) for text in texts for _, sentence in units(text, "sentence", lang))
+    sentences = (_valid(sentence) for text in texts for _, sentence in units(text, "sentence", lang))
+    return applier.apply(_read(context, sentences, workers))
+
+
+def _read(context: Context, sentences: Iterable[str], workers: Workers) -> Iterator[list[Sentence]]:
+    """Sentences in batches. If there are several, other processes parse them while this one applies rules."""
+    shards = batches(sentences, _SENTENCES_AT_A_TIME)
+    first, parser = [*islice(shards, 2)], context.parser
+    if parser is None or len(first) < 2 or not _may_start(workers):
+        yield from map(context.read, chain(first, shards))
+        return
+    texts, sent = tee(chain(first, shards))
+    parse = partial(_parse, folder=str(parser.folder))
+    with closing(map_shards(parse, sent, Workers(workers.jobs or _PARSERS))) as parses:
+        yield from map(context.read, texts, parses)
+
+
+def _may_start(workers: Workers) -> bool:
+    from multiprocessing import current_process
+
+    from loky import cpu_count
+
+    # A worker of the user's own pool can have no children.
+    return (workers.jobs or cpu_count()) > 1 and not current_process().daemon
+
+
+def _parse(texts: list[str], folder: str) -> list[Parse]:
+    from ..text.parse_store import worker_parser
+
+    parser = worker_parser(folder, None)
+    parser.lean = True
+    return list(parser.parse_all(texts))
 
 
 def _language(given: str | None, held: Sequence[str]) -> str:
@@ -104,7 +148,7 @@ class Contexts:
         self._workspace = workspace
         self.parser = Parser(workspace.downloads)
         self.vectors_folder = workspace.downloads.cache / "vectors"
-        self.vectors: dict[str | None, KeptVectors] = {}
+        self.vectors: dict[str | None, tuple[WordVectors, KeptVectors]] = {}
         self._held: dict[tuple[str, str | None], Context] = {}
 
     def release(self) -> None:
@@ -124,11 +168,14 @@ class Contexts:
         )
         if embeds and model not in self.vectors:
             embedder = embeddings.Embedder(model, workspace.progress)
-            self.vectors[model] = KeptVectors(embedder, self.vectors_folder)
+            self.vectors[model] = (
+                WordVectors(embedder, self.vectors_folder),
+                KeptVectors(embedder, self.vectors_folder),
+            )
         if not held and (remark := _lacking(english, parses, embeds)):
             workspace.progress.note(remark)
-        vectors = self.vectors[model] if embeds else None
-        self._held[lang, model] = Context(workspace, analyzer, self.parser if parses else None, vectors)
+        vectors = self.vectors[model] if embeds else (None, None)
+        self._held[lang, model] = Context(workspace, analyzer, self.parser if parses else None, *vectors)
         return self._held[lang, model]
 
 

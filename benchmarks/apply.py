@@ -1,49 +1,52 @@
-"""Sentences a second through `apply`, with every row turned into plain values. Needs `wordnet` and a corpus.
+"""Sentences a second through `apply`, with default options and every row given. Needs `wordnet` and a corpus.
 
-The first run embeds the definitions of the words that it meets, and later runs read them from the cache.
+Each run starts from nothing, so it includes loading the models. The command's also includes starting Python.
 """
 
 import os
 import random
+import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from harness import arguments, show
+from harness import LEXENT, arguments, run, show
 
 import lexent
 
 
-def measure(name, workspace, texts, resources):
-    start, processor = time.perf_counter(), time.process_time()
-    results = workspace.apply_each(texts, resource=resources)
-    terms = sum(len([one.as_dict() for one in found[:30]]) for found in results)
-    seconds, processor = time.perf_counter() - start, time.process_time() - processor
-    rates = {"a second": len(texts) / seconds, "a CPU second": len(texts) / processor}
-    return {"run": name, "sentences": len(texts), "rows": terms, **rates}
+def through_api(home, texts, vectors):
+    start = time.perf_counter()
+    with lexent.open(home) as workspace:
+        workspace.contexts.vectors_folder = vectors
+        for found in workspace.apply_each(texts):
+            for one in found:
+                one.as_dict()
+    return time.perf_counter() - start
 
 
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--corpus", default="english")
-    parser.add_argument("--resource", action="append", help="default: all")
     parser.add_argument("--sentences", type=int, default=3000)
-    parser.add_argument("--first-run", action="store_true", help="start with no definitions embedded")
     options = parser.parse_args()
     corpus = lexent.open(options.home).corpus.get(options.corpus)
-    texts = corpus.texts(random.Random(0).sample(range(len(corpus)), min(len(corpus), 2 * options.sentences)))
-    first, second = texts[::2], texts[1::2]
-    with TemporaryDirectory() as folder, lexent.open(options.home) as workspace:
-        if options.first_run:
-            workspace.contexts.vectors_folder = Path(folder)
-        rows = [
-            measure("from the start, models loading", workspace, first, options.resource),
-            measure("as many other sentences next", workspace, second, options.resource),
-        ]
-    show(rows)
-    print(
-        f"{sum(len(text.split()) for text in texts) / len(texts):.1f} words a sentence, {os.cpu_count()} cores"
-    )
+    texts = corpus.texts(random.Random(0).sample(range(len(corpus)), min(len(corpus), options.sentences)))
+    command = [*LEXENT, "--home", options.home, "apply"]
+    with TemporaryDirectory() as folder:
+        (file := Path(folder) / "sentences.txt").write_text("\n".join(texts), "utf-8")
+        seconds = {
+            "API, with no vectors kept": through_api(options.home, texts, Path(folder)),
+            "--file": run([*command, "--file", file]).seconds,
+            "--file --format json": run([*command, "--file", file, "--format", "json"]).seconds,
+        }
+    rows = [
+        {"run": name, "seconds": took, "sentences a second": len(texts) / took}
+        for name, took in seconds.items()
+    ]
+    show([*rows, {"run": "one sentence", "seconds": run([*command, "He owns a dog"], repeat=3).seconds}])
+    words = sum(len(text.split()) for text in texts) / len(texts)
+    print(f"{len(texts):,} sentences of {words:.1f} words, {os.cpu_count()} cores, {sys.platform}")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 Needs `wordnet`, a corpus, and `fused` built for the hypotheses' words. The study is kept, with its judgments.
 """
 
-from collections import Counter
 from pathlib import Path
 
+import numpy as np
 from harness import arguments, show
 
 import lexent
@@ -16,14 +16,44 @@ from lexent.evaluation.labels import verdicts
 from lexent.evaluation.retrieval import Candidate
 from lexent.evaluation.tasks import APPLICATIONS
 
+RESAMPLES = 4000
+
+
+def ratio(above, below):
+    """The ratio of two sums over hypotheses, with its 95% interval by the bootstrap over them."""
+    above, below = np.asarray(above, float), np.asarray(below, float)
+    drawn = np.random.default_rng(0).integers(len(above), size=(RESAMPLES, len(above)))
+    low, high = np.percentile(above[drawn].sum(axis=1) / below[drawn].sum(axis=1), [2.5, 97.5])
+    return f"{above.sum() / below.sum():.2f} ({low:.2f} to {high:.2f})"
+
+
+def headline(report):
+    """Each row's measures. Its precision is compared with wn-d's on the hypotheses for which both have one."""
+    plain = report.resources["wn-d"].hypotheses
+    for name, row in report.resources.items():
+        own = [row.hypotheses[hypothesis] for hypothesis in plain]
+        pairs = [
+            (one.weighted_precision, other.weighted_precision)
+            for one, other in zip(own, plain.values(), strict=True)
+        ]
+        gaps = [first - second for first, second in pairs if None not in (first, second)]
+        yield {
+            "row": name,
+            "weighted precision": row.weighted_precision,
+            "above wn-d's": ratio(gaps, np.ones(len(gaps))),
+            "yield": round(row.yield_),
+            "times wn-d's": ratio([one.yield_ for one in own], [one.yield_ for one in plain.values()]),
+        }
+
 
 def kept_and_removed(workspace, name):
     """Put wn-d's own judged applications through the check, so that both sides share their labels."""
     study = workspace.eval.get(name)
     sample, items = study.sample(), study.items(APPLICATIONS)
     labels = verdicts(model_answers(study, items)[1])
-    check, counts, weights = ContextCheck(workspace, sample.design.corpus), Counter(), Counter()
-    for cell in sample.of("wn-d"):
+    check, cells = ContextCheck(workspace, sample.design.corpus), sample.of("wn-d")
+    tables = np.zeros((2, 2, 2, len(cells)))
+    for place, cell in enumerate(cells):
         judged = [one for one in shares(cell, labels) if one[2].entailing]
         candidates = [
             Candidate(
@@ -36,19 +66,16 @@ def kept_and_removed(workspace, name):
             (one.id, one.intermediate) for one, ok in zip(candidates, check(candidates), strict=True) if ok
         }
         for stratum, application, share in judged:
-            key = bool(share.valid), (application.text, stratum.intermediate) in passed
-            counts[key] += 1
-            weights[key] += share.weighted_entailing
-    return [
-        {
+            kept = (application.text, stratum.intermediate) in passed
+            tables[:, int(share.valid), int(kept), place] += 1, share.weighted_entailing
+    for label, (invalid, valid) in zip(("judged", "weighted to the corpus"), tables, strict=True):
+        yield {
             "wn-d's applications": label,
-            "valid": round(table[True, True] + table[True, False]),
-            "kept": table[True, True] / (table[True, True] + table[True, False]),
-            "invalid": round(table[False, True] + table[False, False]),
-            "removed": table[False, False] / (table[False, True] + table[False, False]),
+            "valid": round(valid.sum()),
+            "kept": ratio(valid[1], valid.sum(axis=0)),
+            "invalid": round(invalid.sum()),
+            "removed": ratio(invalid[0], invalid.sum(axis=0)),
         }
-        for label, table in (("judged", counts), ("weighted to the corpus", weights))
-    ]
 
 
 def main():
@@ -62,21 +89,9 @@ def main():
     workspace = lexent.open(options.home)
     design = {name: getattr(options, name) for name in ("corpus", "hypotheses", "per_rule", "budget")}
     run = workspace.eval.run(options.study, resource="wn-d", check_context=["wn-d", "fused"], **design)
-    rows = run.report.resources
-    show(
-        [
-            {
-                "row": name,
-                "precision": row.precision,
-                "weighted precision": row.weighted_precision,
-                "yield": round(row.yield_),
-                "times wn-d's": row.yield_ / rows["wn-d"].yield_,
-            }
-            for name, row in rows.items()
-        ]
-    )
+    show([*headline(run.report)])
     print()
-    show(kept_and_removed(workspace, options.study))
+    show([*kept_and_removed(workspace, options.study)])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """SemCor's sentences with people's sense tags, and Mirkin et al.'s study with those tags as its judge."""
 
 import random
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -8,6 +9,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
+
+from msgspec.structs import replace
+
+from lexent.inference.senses import Readings, Senses, prior_shares
 
 _POS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 
@@ -29,10 +34,11 @@ class Tagged(NamedTuple):
 
 
 class Compound(NamedTuple):
-    """Two tagged words side by side, as a hypothesis."""
+    """Two tagged words side by side, as a hypothesis, and their document's counts."""
 
     text: str
     words: tuple[Tag, Tag]
+    counts: Counter[tuple[str, str]]
 
 
 def read_halves(folder: Path, wordnet: Any) -> tuple[list[Tagged], list[Tagged]]:
@@ -56,10 +62,29 @@ def read_halves(folder: Path, wordnet: Any) -> tuple[list[Tagged], list[Tagged]]
     return halves
 
 
+def without_document(senses: Senses, readings: Readings, counts: Counter[tuple[str, str]]) -> Any:
+    """The shares that some words' senses would have without one document's counts, which WordNet's include."""
+    pairs = [(reading, sense[0][1]) for reading, sense in senses.of(readings)]
+    for reading in readings:
+        own = [pair for one, pair in pairs if one == reading]
+        left = {pair.lhs: max(pair.lhs_count - counts[reading.term, pair.lhs], 0) for pair in own}
+        if gone := sum(pair.lhs_count for pair in own) - sum(left.values()):
+            order = sorted(left, key=lambda name: (-left[name], zlib.crc32(name.encode())))
+            for at, (one, pair) in enumerate(pairs):
+                if one == reading:
+                    count, total, rank = (
+                        left[pair.lhs],
+                        max(pair.lhs_total - gone, 0),
+                        order.index(pair.lhs) + 1,
+                    )
+                    pairs[at] = one, replace(pair, lhs_count=count, lhs_total=total, lhs_rank=rank)
+    return prior_shares(pairs)
+
+
 def compounds(sentences: list[Tagged], rng: random.Random) -> list[Compound]:
     """The distinct compounds of two nouns, shuffled."""
     found = {
-        f"{first.lemma} {second.lemma}": (first, second)
+        f"{first.lemma} {second.lemma}": ((first, second), sentence.counts)
         for sentence in sentences
         for first, second in pairwise(sentence.tags)
         if first.pos == second.pos == "n"
@@ -67,7 +92,7 @@ def compounds(sentences: list[Tagged], rng: random.Random) -> list[Compound]:
         and first.lemma != second.lemma
         and (first.lemma + second.lemma).isalpha()
     }
-    return rng.sample([Compound(*item) for item in found.items()], len(found))
+    return rng.sample([Compound(text, *rest) for text, rest in found.items()], len(found))
 
 
 class Study:

@@ -1,5 +1,8 @@
 """`lexent apply`."""
 
+import sys
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_Rows = list[dict[str, object]]
 _COLUMNS = ["term", "span", "rule", "relation", "polarity", "likelihood", "weight", "resource"]
 
 
@@ -52,6 +56,9 @@ def apply(
     embedding_model: Annotated[
         str | None, typer.Option(help="An ONNX sentence model on Hugging Face, or its folder.")
     ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(help="How many processes parse a long file. Default: two, on several cores.")
+    ] = None,
     limit: LimitOption = None,
     encoding: EncodingOption = None,
     format: FormatOption = Format.table,
@@ -62,6 +69,7 @@ def apply(
     if (text is None) == (file is None):
         raise InputError('Give either a text, as in: lexent apply "I saw a dog", or --file.')
     home = workspace(ctx)
+    home.contexts.parser.lean = True
     limit = most_shown(limit, format)
     results = home.apply_each(
         (line for _, line in read_list(file, encoding)) if file else [text or ""],
@@ -74,11 +82,12 @@ def apply(
         blocked=blocked,
         keep_offensive=keep_offensive,
         embedding_model=embedding_model,
+        jobs=jobs,
     )
     results = home.progress.track(results, "Applying rules", unit="sentences", step=50) if file else results
     entailed = 0
 
-    def shown(found: "list[Application]") -> "list[dict[str, object]]":
+    def shown(found: "list[Application]") -> _Rows:
         nonlocal entailed
         kept = [one for one in found if not one.blocked]
         entailed += len(kept)
@@ -93,7 +102,33 @@ def apply(
             emit(rows, format, columns)
             say_if_cut(len(rows), len(found), format)
     else:
-        rows_of_all = (row for found in results for row in shown(found))
-        emit(rows_of_all, format, ["sentence", *columns[:2], "start", "end", *columns[2:]])
+        _stream(
+            filter(None, map(shown, results)),
+            format,
+            ["sentence", *columns[:2], "start", "end", *columns[2:]],
+        )
     if not entailed:
         note("No term is entailed." + ("" if blocked else " Add --blocked to see what was blocked, and why."))
+
+
+def _stream(parts: Iterator[_Rows], format: Format, columns: list[str]) -> None:
+    """Print what `emit` would, without holding every row: a sentence has about a hundred."""
+    import msgspec
+
+    from ..text.tables import write_table
+
+    if (first := next(parts, None)) is None:
+        emit([], format, columns)
+    elif format is Format.json:
+        for number, rows in enumerate(chain([first], parts)):
+            # Each part is printed as a list without its brackets.
+            text = msgspec.json.format(msgspec.json.encode(rows), indent=2)[1:-2].decode()
+            sys.stdout.write(("," if number else "[") + text)
+        print("\n]")
+    else:
+        write_table(
+            sys.stdout,
+            columns,
+            chain(first, chain.from_iterable(parts)),
+            "csv" if format is Format.csv else "tsv",
+        )

@@ -1,10 +1,10 @@
 """Applying rules to sentences: the terms that each entails, and those that its context blocks."""
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain as chained
-from itertools import islice, pairwise
-from typing import NamedTuple
+from contextlib import contextmanager
+from functools import partial
+from itertools import compress
 
 import msgspec
 
@@ -12,18 +12,17 @@ from ..kg.chains import Chain, as_rules
 from ..kg.rule import MAX_TERM_LENGTH, Rule
 from ..kg.search import Search
 from ..ontology.relations import PARTS_OF_SPEECH
-from ..text.embeddings import Encoded
 from .alignment_words import Sentence
-from .applying_rules import CHAINING, HeldRules, Route, Routes, Start
+from .applying_groups import Fault, Group, Grouper
+from .applying_rules import HeldRules, Route, Routes
 from .applying_words import Mention, candidates, mentions
-from .context import Context, Occurrence, Target
+from .context import Context, Occurrence, Target, sense_match
 from .polarity import Polarity
+from .senses import Chances
 
 DEPTH = 8
 
-_SENTENCES_AT_A_TIME = 250
-#: Chains are followed from the senses that are at least this likely.
-_PLAUSIBLE = 0.15
+#: With the fitted floor and no hypothesis, a sense this unlikely can lift no term over it.
 _FAINT = 0.03
 _WEAKEST_CHAIN = 0.1
 
@@ -73,25 +72,13 @@ class Application(msgspec.Struct, frozen=True, gc=False):
             "relation": self.chain.relation,
             "via": list(first.via) if direct else terms[1:-1],
             "sense": pair.lhs if pair else None,
-            "resource": "+".join(sorted({step.rule.resource for step in self.chain.steps})),
+            "resource": "+".join(sorted({rule.resource for rule, _ in self.chain.steps})),
             "polarity": self.polarity.value,
             "prior": first.prior if direct else self.chain.prior,
             "likelihood": self.likelihood,
             "weight": self.weight,
             "blocked": self.blocked,
         }
-
-
-_Groups = dict[tuple[str, str, bool, str], list[Route]]
-
-
-class _Sense(NamedTuple):
-    """A sense that a mention may have. No `name` stands for the rules that name none."""
-
-    term: str
-    name: str | None
-    faint: bool
-    plausible: bool
 
 
 class Applier:
@@ -114,42 +101,51 @@ class Applier:
         blocked: bool = False,
         offensive: bool = False,
     ) -> None:
-        self._context, self._floor, self._blocked, self._offensive = context, floor, blocked, offensive
+        self._context, self._floor, self._blocked = context, floor, blocked
         self._rules = HeldRules(search, context.rules) if search else context.rules
-        self._routes = Routes(self._rules, depth, _WEAKEST_CHAIN)
-        self._targets: Mapping[str, Target] | None = context.targets(hypothesis) if hypothesis else None
-        self._terms: set[str] = set()
-        self._grouped: dict[object, _Groups] = {}
-
-    def apply(self, sentences: Iterable[str]) -> Iterator[list[Application]]:
-        """Each sentence's applications: the entailed terms by falling weight, and then the blocked ones."""
-        stream, done = iter(sentences), 0
-        # The model works without the GIL, so it reads the next batch on another core meanwhile.
-        with ThreadPoolExecutor(1) as pool:
-            batches = iter(lambda: [*islice(stream, _SENTENCES_AT_A_TIME)], [])
-            started = ((texts, pool.submit(self._context.encode, texts)) for texts in batches)
-            for batch, _ in pairwise(chained(started, [None])):
-                assert batch is not None
-                for text, occurrences in zip(batch[0], self._occurrences(*batch), strict=True):
-                    done += 1
-                    found = [one for at in occurrences for one in self._applications(done, text, *at)]
-                    yield sorted(found, key=lambda one: (bool(one.blocked), -one.weight, one.term, one.start))
-
-    def _occurrences(
-        self, texts: Sequence[str], encoding: "Future[list[Encoded | None]]"
-    ) -> list[list[tuple[Occurrence, _Groups]]]:
-        context = self._context
-        found = self._mentions(context.read(texts))
-        encoded = zip(found, encoding.result(), strict=True)
-        flat = context.occurrences([(mention, text) for row, text in encoded for mention in row])
-        senses = [tuple(self._senses(at)) for at in flat]
-        self._routes.follow(
-            s for at, own in zip(flat, senses, strict=True) for s in self._starts(at.mention, own)
+        self._targets: Mapping[str, Target] = context.targets(hypothesis) if hypothesis else {}
+        self._grouper = Grouper(
+            Routes(self._rules, depth, _WEAKEST_CHAIN),
+            self._targets if hypothesis else None,
+            _FAINT if floor is None and not hypothesis else 0.0,
+            faulty=blocked,
+            offensive=offensive,
         )
-        grouped = [(at, self._groups(at.mention, own)) for at, own in zip(flat, senses, strict=True)]
-        context.prepare(phrase for _, groups in grouped for phrase in self._phrases(groups))
-        stream = iter(grouped)
-        return [[*islice(stream, len(row))] for row in found]
+        self._terms: set[str] = set()
+
+    def apply(self, batches: Iterable[Sequence[Sentence]]) -> Iterator[list[Application]]:
+        """Each sentence's applications: the entailed terms by falling weight, and then the blocked ones."""
+        done = 0
+        for batch in batches:
+            with _no_collection():
+                results = self._batch(batch, done + 1)
+            done += len(batch)
+            yield from results
+
+    def _batch(self, sentences: Sequence[Sentence], first: int) -> list[list[Application]]:
+        rows = self._context.occurrences([*zip(sentences, self._mentions(sentences), strict=True)])
+        places = [place for place, row in enumerate(rows) for _ in row]
+        occurrences = [at for row in rows for at in row]
+        groups = self._grouper.groups(occurrences)
+        if self._targets:
+            occurrences = self._reread([sentences[place].text for place in places], occurrences, groups)
+        results: list[list[Application]] = [[] for _ in sentences]
+        for place, at, own in zip(places, occurrences, groups, strict=True):
+            results[place] += self._applications(first + place, sentences[place].text, at, own)
+        for found in results:
+            found.sort(key=lambda one: (bool(one.blocked), -one.weight, one.term, one.start))
+        return results
+
+    def _reread(
+        self, texts: list[str], occurrences: list[Occurrence], groups: list[list[Group]]
+    ) -> list[Occurrence]:
+        """Have the model read the sentences in which a rule leads to a part of the hypothesis."""
+        context, targets = self._context, self._targets
+        fitted = [[one for one in own if not targets[one.rhs].alone] for own in groups]
+        context.prepare(targets[one.rhs].intermediate(one.lhs) for own in fitted for one in own)
+        encoded = context.encode(compress(texts, fitted))
+        reads = (encoded.get(text) if own else None for text, own in zip(texts, fitted, strict=True))
+        return context.reread([*zip(occurrences, reads, strict=True)])
 
     def _mentions(self, sentences: Sequence[Sentence]) -> list[list[Mention]]:
         found = [[*candidates(sentence)] for sentence in sentences]
@@ -167,88 +163,56 @@ class Applier:
             for sentence, row in zip(sentences, found, strict=True)
         ]
 
-    def _goes_down(self, mention: Mention) -> bool:
-        return self._blocked or mention.mark.polarity is Polarity.downward
-
-    def _senses(self, at: Occurrence) -> Iterator[_Sense]:
-        # With the fitted floor and no hypothesis, a sense this unlikely can lift no term over it.
-        faintest = _FAINT if self._floor is None and self._targets is None else 0.0
-        parts = {"", *(reading.pos for reading in at.mention.readings)}
-        for term in dict.fromkeys(reading.term for reading in at.mention.readings):
-            kinds = self._routes.senses(term, True) if self._goes_down(at.mention) else {}
-            for sense, pos in {**self._routes.senses(term, False), **kinds}.items():
-                chance = at.chances.get((term, sense)) if sense else 1.0
-                faint = chance is not None and chance < faintest
-                if self._blocked or (not faint and (not sense or pos in parts)):
-                    yield _Sense(term, sense, faint, chance is not None and chance >= _PLAUSIBLE)
-
-    def _starts(self, mention: Mention, senses: Sequence[_Sense]) -> list[Start]:
-        directions = [way for way in CHAINING if self._blocked or way == mention.mark.polarity]
-        return [Start(one.term, one.name, way) for one in senses if one.plausible for way in directions]
-
-    def _groups(self, mention: Mention, senses: tuple[_Sense, ...]) -> _Groups:
-        """The routes from a mention by their ends, whether they have senses, and what forbids them."""
-        key = mention.readings, mention.mark.polarity, mention.denied, senses
-        if key in self._grouped:
-            return self._grouped[key]
-        groups = self._grouped[key] = {}
-        terms = {reading.term for reading in mention.readings}
-        parts = {"", *(reading.pos for reading in mention.readings)}
-        sources = (False, True) if self._goes_down(mention) else (False,)
-        lists = [(self._routes.direct(s.term, s.name, kinds), s.faint) for s in senses for kinds in sources]
-        lists += [(self._routes.chains(start), False) for start in self._starts(mention, senses)]
-        for route, faint in ((route, faint) for routes, faint in lists for route in routes):
-            if route.rhs in terms or (route.offensive and not self._offensive):
-                continue
-            if self._targets is not None and route.rhs not in self._targets:
-                continue
-            allowed = mention.allows(route.chain.contexts)
-            fault = "pos" if route.pos not in parts else "logic" if not allowed else "sense" if faint else ""
-            if self._blocked or not fault:
-                rule, pair = route.chain.steps[0]
-                groups.setdefault((rule.lhs, route.rhs, pair is not None, fault), []).append(route)
-        return groups
-
-    def _phrases(self, groups: _Groups) -> Iterator[str]:
-        for lhs, rhs, has_senses, _ in groups:
-            if self._targets is not None:
-                yield self._targets[rhs].intermediate(lhs)
-            elif not has_senses:
-                yield from (lhs, rhs)
-
-    def _applications(self, number: int, text: str, at: Occurrence, groups: _Groups) -> Iterable[Application]:
+    def _applications(
+        self, number: int, text: str, at: Occurrence, groups: list[Group]
+    ) -> Iterable[Application]:
         context, mention = self._context, at.mention
-        best: dict[str, Application] = {}
-        for (lhs, rhs, _, fault), routes in groups.items():
-            if len(routes) > 1:
-                routes.sort(key=lambda route: (-_promise(route, at), -route.salience))
-            chains, target = [route.chain for route in routes], self._targets and self._targets[rhs]
-            likelihood = context.towards(chains, at, target) if target else context.in_text(chains, at)
-            floor = context.floor(chains[0], bool(target)) if self._floor is None else self._floor
-            reason = None
+        where, best = (number, text, mention.start, mention.end), dict[str, Application]()
+        promise = partial(_promise, chances=at.chances)
+        plain = [max(one.routes, key=promise) for one in groups if not one.has_senses]
+        substitutes = iter(context.substitutes([route.chain for route in plain], at))
+        for lhs, rhs, has_senses, fault, routes in groups:
+            route = routes[0] if len(routes) == 1 else max(routes, key=promise)
+            chains = [one.chain for one in routes] if has_senses else [route.chain]
+            likelihood = sense_match(chains, at.chances) if has_senses else next(substitutes)
+            target, reason = self._targets.get(rhs), None
+            if fitted := target is not None and not target.alone:
+                likelihood = context.towards(chains, at, self._targets[rhs])
+            floor = context.floor(route.chain, fitted) if self._floor is None else self._floor
             if fault or likelihood < floor:
                 if not self._blocked:
                     continue
-                reason = _reason(fault, routes[0], at, lhs, bool(target))
+                reason = _reason(fault, route.chain, at, lhs, fitted)
                 likelihood *= fault != "pos"
-            weight = likelihood * (1.0 if target else routes[0].salience)
+            weight = round(likelihood * (1.0 if target else route.salience), 4)
             known = best.get(rhs)
             if known is None or (not reason, weight) > (not known.blocked, known.weight):
-                where = number, text, mention.start, mention.end
-                scores = round(likelihood, 4), round(weight, 4)
-                best[rhs] = Application(rhs, *where, chains[0], mention.mark.polarity, *scores, reason)
+                scores = round(likelihood, 4), weight
+                best[rhs] = Application(rhs, *where, route.chain, mention.mark.polarity, *scores, reason)
         return best.values()
 
 
-def _promise(route: Route, at: Occurrence) -> float:
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A batch makes a million small objects. Searching them for cycles as they come takes a sixth of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _promise(route: Route, chances: Chances) -> tuple[float, float]:
     rule, pair = route.chain.steps[0]
-    return route.chain.strength * (at.chances.get((rule.lhs, pair.lhs), 0.0) if pair else 1.0)
+    return route.chain.strength * (chances.get((rule.lhs, pair.lhs), 0.0) if pair else 1.0), route.salience
 
 
-def _reason(fault: str, route: Route, at: Occurrence, lhs: str, with_hypothesis: bool) -> str:
-    mark, chain = at.mention.mark, route.chain
+def _reason(fault: Fault, chain: Chain, at: Occurrence, lhs: str, with_hypothesis: bool) -> str:
+    mark = at.mention.mark
     if fault == "pos":
-        return f"part of speech: the rule is for the {PARTS_OF_SPEECH[route.pos]}"
+        return f"part of speech: the rule is for the {PARTS_OF_SPEECH[chain.steps[0].rule.pos]}"
     if fault == "logic" and not chain.contexts:
         return f"logical context: a {chain.relation} rule holds in none"
     if fault == "logic":

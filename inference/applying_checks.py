@@ -51,7 +51,7 @@ class Checker:
         context, fitted, passed = self._context, self._context.parameters, [False] * len(trials)
         for place, (chains, at, target, allowed) in self.attempts(trials, hypothesis):
             if allowed and not passed[place]:
-                floor = fitted.study_floor if trials[place].rule.senses else fitted.fit_floor
+                floor = fitted.fused_floor if trials[place].rule.sources else fitted.study_floor
                 passed[place] = context.towards(chains, at, target) >= floor
         return passed
 
@@ -69,16 +69,15 @@ class Checker:
             texts = {place: _window(trials[place].text, terms[trials[place].rule.lhs]) for place in places}
             self._learn({texts[p]: trials[p].id if texts[p] == trials[p].text else None for p in places})
             found = [
-                (place, mention)
+                (place, self._mentions(texts[place], terms[trials[place].rule.lhs], trials[place].rule))
                 for place in places
-                for mention in self._mentions(texts[place], terms[trials[place].rule.lhs], trials[place].rule)
             ]
-            occurrences = context.occurrences([(mention, self._read[texts[p]][1]) for p, mention in found])
-            for (place, mention), at in zip(found, occurrences, strict=True):
+            rows = context.occurrences([(self._read[texts[place]][0], own) for place, own in found])
+            flat = [(place, at) for (place, _), row in zip(found, rows, strict=True) for at in row]
+            occurrences = context.reread([(at, self._read[texts[place]][1]) for place, at in flat])
+            for (place, _), at in zip(flat, occurrences, strict=True):
                 rule = trials[place].rule
-                # A raw neighbour names no context. Whoever asks to check it means an ordinary statement.
-                flags = rule.contexts or ("upward",) * (rule.relation == "similar")
-                yield place, Attempt(single_steps(rule), at, targets[rule.rhs], mention.allows(flags))
+                yield place, Attempt(single_steps(rule), at, targets[rule.rhs], _allows(at.mention, rule))
 
     def _learn(self, ids: Mapping[str, int | None]) -> None:
         """Parse and embed texts. A hypothesis's rows share many, so the latest are kept."""
@@ -89,15 +88,21 @@ class Checker:
         sentences = self._context.read(
             [*new], [None if id is None else stored.get(id) for id in new.values()]
         )
-        self._read.update(zip(new, zip(sentences, self._context.encode([*new]), strict=True), strict=True))
+        encoded = self._context.encode(new)
+        self._read.update((one.text, (one, encoded.get(one.text))) for one in sentences)
 
-    def _mentions(self, text: str, term: Term, rule: Rule) -> Iterator[Mention]:
-        sentence = self._read[text][0]
-        for first in term.starts(sentence.tokens):
-            mention = Mention.at(sentence, tuple(range(first, first + len(term.words))))
-            yield mention._replace(
-                readings=readings_of([rule.lhs], rule.pos or mention.pos, self._context.senses)
-            )
+    def _mentions(self, text: str, term: Term, rule: Rule) -> list[Mention]:
+        sentence, senses = self._read[text][0], self._context.senses
+        spans = (tuple(range(first, first + len(term.words))) for first in term.starts(sentence.tokens))
+        found = (Mention.at(sentence, span) for span in spans)
+        return [one._replace(readings=readings_of([rule.lhs], rule.pos or one.pos, senses)) for one in found]
+
+
+def _allows(mention: Mention, rule: Rule) -> bool:
+    # A raw neighbour names no context. Whoever asks to check it means an ordinary statement.
+    flags = rule.contexts or ("upward",) * (rule.relation == "similar")
+    # A study asks only whether a text refers to a thing, and "All lakes freeze" does refer to water.
+    return mention.allows(flags) or ("upward" in flags and mention.exists)
 
 
 def _window(text: str, term: Term) -> str:

@@ -1,11 +1,12 @@
 """What the graph lets a term entail, fetched in batches and kept for the run."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
+
+import msgspec
 
 from ..kg.chains import Chain, join, single_steps
 from ..kg.priors import sense_share
@@ -32,7 +33,7 @@ _LOOSE = 0.5
 
 
 class HeldRules:
-    """The rules that a search takes, by left side, but for a relation that has no flag and very many rules.
+    """The rules that a search takes, by left side, less those of a thesaurus's size that have no flag.
 
     `within` holds the rules of every resource, which saves asking the graph for the same ones again.
     """
@@ -41,16 +42,12 @@ class HeldRules:
         # Whether a rule is among a right side's best cannot be told from the rules of its left side.
         self._within = None if any(one.top for one in search.selections) else within
         self.reader, self.langs, self.names = search.reader, search.langs, search.names
-        sizes: Counter[str] = Counter()
-        for name in search.names:
-            sizes.update(search.reader.resources[name].relations)
-        # While they are few they are read, since a source may have given them flags.
-        usable = (name for name, kind in RELATIONS.items() if kind.contexts or sizes[name] <= _FEW_RULES)
-        # A filter costs as much as reading a rule, so WordNet's parts are no reason for one.
-        only = Selection(relation=frozenset([*usable, "mero"]))
         self._search = copy(search)
-        # `top` counts within the selection's own relations, so such a selection is not narrowed.
-        self._search.selections = [one if one.top else one.narrowed(only) for one in search.selections]
+        # While they are few they are read, since a source may have given them flags.
+        if sum(self.reader.resources[name].relations.get("similar", 0) for name in self.names) > _FEW_RULES:
+            only = Selection(relation=frozenset(RELATIONS.keys() - {"similar"}))
+            # `top` counts within the selection's own relations, so such a selection is not narrowed.
+            self._search.selections = [one if one.top else one.narrowed(only) for one in search.selections]
         self._rules: dict[str, list[Rule]] = {}
 
     def learn(self, terms: Iterable[str]) -> None:
@@ -79,28 +76,31 @@ class Start(NamedTuple):
     direction: str
 
 
-class Route(NamedTuple):
+class Route(msgspec.Struct, frozen=True, gc=False):
     """A chain to a term. `salience` says how well that term names the sense that the chain ends in."""
 
     rhs: str
-    pos: str
     chain: Chain
     salience: float
     offensive: bool
 
     @classmethod
-    def of(cls, chain: Chain) -> "Route":
-        first, (last, pair) = chain.steps[0].rule, chain.steps[-1]
-        salience = _STEP ** (len(chain.steps) + len(first.via) - 1)
-        if pair:
-            usual = sense_share(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses)
-            common = min(1.0, math.log1p(pair.rhs_count) / math.log1p(_COMMON))
-            salience *= math.sqrt(usual) * (_RARE + (1 - _RARE) * common)
-        else:
-            salience *= _UNCOUNTED
-        salience *= 1.0 if first.substitutable else _LOOSE
-        offensive = first.offensive or last.offensive or (last.lang.startswith("en") and is_slur(last.rhs))
-        return cls(last.rhs, first.pos, chain, salience, offensive)
+    def of(cls, step: Chain) -> "Route":
+        """The route of one rule."""
+        rule, pair = step.steps[0]
+        salience = _STEP ** len(rule.via) * (1.0 if rule.substitutable else _LOOSE)
+        salience *= (
+            _usual(pair.rhs_count, pair.rhs_total, pair.rhs_rank, pair.rhs_senses) if pair else _UNCOUNTED
+        )
+        return cls(
+            rule.rhs, step, salience, rule.offensive or (rule.lang.startswith("en") and is_slur(rule.rhs))
+        )
+
+
+@lru_cache(1 << 16)
+def _usual(count: int, total: int, rank: int, senses: int) -> float:
+    common = min(1.0, math.log1p(count) / math.log1p(_COMMON))
+    return math.sqrt(sense_share(count, total, rank, senses)) * (_RARE + (1 - _RARE) * common)
 
 
 class Routes:
@@ -112,85 +112,93 @@ class Routes:
 
     def __init__(self, rules: HeldRules, depth: int, floor: float) -> None:
         self._rules, self._depth, self._floor = rules, depth, floor
-        self._by_sense = cache(self._sort_by_sense)
-        self.senses = cache(self._senses)
+        self.senses = cache(self._by_sense)
+        """The rules of a learned term by sense: its `hyper` rules if `kinds` is set, else the others."""
         self.direct = cache(self._direct)
-        """The rules of a learned term in one sense: its `hyper` rules if `kinds` is set, else the others."""
-        self._chains: dict[Start, list[Route]] = {}
-
-    def _senses(self, term: str, kinds: bool) -> dict[str | None, str]:
-        """The senses for which `direct` has rules, with their parts of speech. None is for rules that name none."""
-        return {sense: rules[0].pos for sense, rules in self._by_sense(term, kinds).items()}
-
-    def chains(self, start: Start) -> list[Route]:
-        """The chains of several steps from a start that was followed."""
-        return self._chains[start]
+        """Those of one sense, as routes."""
+        self._onward = cache(self._next_steps)
+        self.chains: dict[Start, list[Route]] = {}
+        """The chains of several steps from each start that was followed."""
 
     def follow(self, starts: Iterable[Start]) -> None:
         """Find the chains of many starts, in a few queries for each step of depth."""
-        walks = {start: _Walk(start) for start in set(starts).difference(self._chains)}
-        for start, walk in walks.items():
-            firsts = self._steps(start.term, [start.sense], start.direction)
-            walk.advance(firsts, self._floor)
-        for _ in range(1, self._depth):
-            self._rules.learn(chain.steps[-1].rule.rhs for walk in walks.values() for chain in walk.ends)
-            for walk in walks.values():
-                if walk.ends:
-                    longer = [one for chain in walk.ends for one in self._longer(chain, walk.start.direction)]
-                    walk.found += longer
-                    walk.advance(longer, self._floor)
-        self._chains.update((start, [*map(Route.of, walk.found)]) for start, walk in walks.items())
+        walks = [_Walk(start, self._floor) for start in set(starts).difference(self.chains)]
+        for walk in walks:
+            term, sense, way = walk.start
+            firsts = (one for kinds in {False, way == "downward"} for one in self.direct(term, sense, kinds))
+            walk.advance([route.chain for route in firsts if _chains(route.chain, way)])
+        going = walks
+        for length in range(1, self._depth):
+            going = [walk for walk in going if walk.ends]
+            self._rules.learn(chain.steps[-1].rule.rhs for walk in going for chain in walk.ends)
+            for walk in going:
+                longer = [*self._longer(walk.ends, walk.start.direction, _STEP**length)]
+                walk.found += longer
+                walk.advance([route.chain for route in longer])
+        self.chains.update((walk.start, walk.found) for walk in walks)
 
-    def _longer(self, chain: Chain, direction: str) -> Iterator[Chain]:
-        (last, pair), down = chain.steps[-1], direction == "downward"
-        senses = [pair.rhs, None] if pair else self.senses(last.rhs, down)
-        for step in self._steps(last.rhs, senses, direction, later=True):
-            rule, own = step.steps[0]
-            # The last step has reached every word of its sense already.
-            if not (pair and own and rule.relation == "syn") and (joined := join(chain, step)):
-                yield joined
+    def _longer(self, chains: Sequence[Chain], direction: str, discount: float) -> Iterator[Route]:
+        for chain in chains:
+            last, pair = chain.steps[-1]
+            for step in self._onward(last.rhs, pair and pair.rhs, direction):
+                if joined := join(chain, step.chain):
+                    yield Route(step.rhs, joined, step.salience * discount, step.offensive)
 
-    def _steps(
-        self, term: str, senses: Iterable[str | None], direction: str, later: bool = False
-    ) -> list[Chain]:
-        sources = [False] if direction == "upward" else [True] if later else [False, True]
+    def _next_steps(self, term: str, arrival: str | None, direction: str) -> list[Route]:
+        """The steps that may follow one that arrives at a term, in a sense or in none."""
+        by_sense = self.senses(term, direction == "downward")
         return [
-            route.chain
-            for kinds in sources
-            for sense in senses
-            for route in self.direct(term, sense, kinds)
-            if route.chain.relation in CHAINING[direction] and direction in route.chain.contexts
+            route
+            for sense in ([arrival, None] if arrival else by_sense)
+            # The last step has reached every word of its sense already.
+            for route in _routes(
+                (
+                    r
+                    for r in by_sense.get(sense, ())
+                    if _chains(r, direction) and not (arrival and sense and r.relation == "syn")
+                ),
+                sense,
+            )
         ]
 
-    def _sort_by_sense(self, term: str, kinds: bool) -> dict[str | None, list[Rule]]:
+    def _by_sense(self, term: str, kinds: bool) -> dict[str | None, list[Rule]]:
         found: dict[str | None, list[Rule]] = {}
-        for rule in (rule for rule in self._rules.of(term) if (rule.relation == "hyper") == kinds):
-            for sense in {pair.lhs for pair in rule.senses} or [None]:
-                found.setdefault(sense, []).append(rule)
+        for rule in self._rules.of(term):
+            if (rule.relation == "hyper") == kinds:
+                for sense in {pair.lhs for pair in rule.senses} or [None]:
+                    found.setdefault(sense, []).append(rule)
         return {sense: found[sense] for sense in sorted(found, key=str)}
 
     def _direct(self, term: str, sense: str | None, kinds: bool) -> list[Route]:
-        rules = sorted(self._by_sense(term, kinds).get(sense, ()), key=display_order)
-        chains = (chain for rule in rules for chain in single_steps(rule))
-        return [Route.of(c) for c in chains if (pair := c.steps[0].senses) is None or pair.lhs == sense]
+        return _routes(self.senses(term, kinds).get(sense, ()), sense)
+
+
+def _chains(step: Rule | Chain, direction: str) -> bool:
+    return step.relation in CHAINING[direction] and direction in step.contexts
+
+
+def _routes(rules: Iterable[Rule], sense: str | None) -> list[Route]:
+    steps = (step for rule in sorted(rules, key=display_order) for step in single_steps(rule))
+    return [Route.of(step) for step in steps if (pair := step.steps[0].senses) is None or pair.lhs == sense]
 
 
 class _Walk:
-    """The chains from one start so far, and the `ends` from which they go on."""
+    """The routes from one start so far, and the `ends` from which they go on."""
 
-    def __init__(self, start: Start) -> None:
-        self.start, self.found, self.ends = start, list[Chain](), list[Chain]()
-        self._passed: set[str | None] = {start.sense or start.term}
+    def __init__(self, start: Start, floor: float) -> None:
+        self.start, self.found, self.ends, self._floor = start, list[Route](), list[Chain](), floor
+        self._passed = {start.sense or start.term}
 
-    def advance(self, chains: Sequence[Chain], floor: float) -> None:
+    def advance(self, chains: Sequence[Chain]) -> None:
         self.ends = []
         for chain in chains:
             last, pair = chain.steps[-1]
             # The words of one sense all lead to the same places, so one of them is followed.
-            place = pair.rhs if pair else last.rhs
+            if (place := pair.rhs if pair else last.rhs) in self._passed:
+                continue
             # The kinds of a verb are manners, too many and too far from it to follow.
             manner = last.relation == "hyper" and last.pos == "v"
-            if not (place in self._passed or last.offensive or manner or chain.strength < floor):
+            if not (last.offensive or manner or chain.strength < self._floor):
                 self._passed.add(place)
                 self.ends.append(chain)
         if len(self._passed) > MAX_BRANCHES:

@@ -1,19 +1,27 @@
 """The terms that a sentence mentions, with their parts of speech and their logical contexts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..ontology.relations import PARTS_OF_SPEECH
 from .alignment_words import MAX_TERM_WORDS, Sentence, Span
 from .polarity import Mark, Polarity
-from .senses import Reading, Senses
+from .senses import Reading, Readings, Senses
+
+if TYPE_CHECKING:
+    from ..text.parsing import Parse
 
 _POS = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 _GRAMMATICAL = ("ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "SCONJ")
 #: Stands for any other tag, such as a number's. Only rules that name no part of speech apply to it.
 _OTHER = "x"
-#: These verbs take an object, and are spelled like the past of verbs that take none. Taggers confuse them.
-_TRANSITIVE = {"lay": "lie", "fell": "fall"}
+#: With an object these are not the past of lie and fall, which take none.
+_CAUSATIVE = ("lay", "fell")
+#: With these, what is said of a thing is said of its parts: "the whole house", "throughout France".
+_WHOLE = ("whole", "entire")
+_THROUGHOUT = (("throughout",), ("all", "over"), ("all", "across"), ("everywhere", "in"))
+#: Operators under which a thing need not exist.
+_DOUBTING = ("negation", "exclusion", "condition", "implicative")
 #: The share of a term's occurrences that are in one inflected form.
 _INFLECTED = 0.25
 
@@ -21,34 +29,60 @@ _INFLECTED = 0.25
 class Mention(NamedTuple):
     """Words of a sentence, at the characters from `start` to `end`, and the terms that they may be.
 
-    `pos` is the tagger's part of speech, or empty with no parse. `denied` says that they are the predicate of
-    a negated *be*, as in "It is not alive".
+    `pos` is the tagger's part of speech, or empty with no parse. `flag` is the logical context that holds here
+    beside the polarity, if any: `negated` or `distributive`.
     """
 
+    span: Span
     start: int
     end: int
     pos: str
     mark: Mark
-    denied: bool
-    readings: tuple[Reading, ...] = ()
+    flag: str
+    readings: Readings = ()
 
     @classmethod
     def at(cls, sentence: Sentence, span: Span) -> "Mention":
         """The mention that some words would be, with no readings yet."""
         head = _head(sentence, span)
-        mark, parse, pos, denied = sentence.marks[head], sentence.parse, "", False
+        mark, parse, pos, flag = sentence.marks[head], sentence.parse, "", ""
         if parse is not None:
             node = sentence.nodes[head]
             pos = _POS.get(parse.pos[node], _OTHER)
-            bare = not parse.children(node, "amod", "compound", "advmod", "prep", "relcl", "poss", "xcomp")
-            denied = mark.negated and parse.deps[node] in ("acomp", "attr") and bare
-        return cls(sentence.tokens[span[0]].start, sentence.tokens[span[-1]].end, pos, mark, denied)
+            if mark.negated and _is_bare_predicate(parse, node):
+                flag = "negated"
+            elif pos == "n" and mark.polarity is Polarity.upward and _is_distributive(parse, node):
+                flag = "distributive"
+        return cls(span, sentence.tokens[span[0]].start, sentence.tokens[span[-1]].end, pos, mark, flag)
 
     def allows(self, contexts: Sequence[str]) -> bool:
         """Whether a rule with these flags may fire here."""
         if self.mark.polarity is Polarity.neither:
             return "upward" in contexts and "downward" in contexts
-        return self.mark.polarity in contexts or (self.denied and "negated" in contexts)
+        return self.mark.polarity in contexts or self.flag in contexts
+
+    @property
+    def exists(self) -> bool:
+        """Whether the sentence takes it that there is such a thing, as "all lakes" and "the deepest lake" do."""
+        return not any(operator.kind in _DOUBTING for operator in self.mark.operators)
+
+
+def _is_bare_predicate(parse: "Parse", node: int) -> bool:
+    """As in "It is not alive"."""
+    modifiers = "amod", "compound", "advmod", "prep", "relcl", "poss", "xcomp"
+    return parse.deps[node] in ("acomp", "attr") and not parse.children(node, *modifiers)
+
+
+def _is_distributive(parse: "Parse", node: int) -> bool:
+    forms, head = parse.forms, parse.heads[node]
+    if parse.deps[node] == "pobj":
+        before = tuple(form.lower() for form in forms[max(head - 1, 0) : head + 1])
+        if before in _THROUGHOUT or before[-1:] in _THROUGHOUT:
+            return True
+    return any(
+        forms[at] in _WHOLE and parse.heads[at] == node and forms[at - 1].lower() not in ("a", "an")
+        for at in range(max(node - 3, 1), node)
+    )
 
 
 Spellings = list[tuple[str, ...]]
@@ -93,7 +127,7 @@ def mentions(
     return sorted(kept, key=lambda mention: (mention.start, -mention.end))
 
 
-def readings_of(terms: Sequence[str], pos: str, senses: Senses) -> tuple[Reading, ...]:
+def readings_of(terms: Sequence[str], pos: str, senses: Senses) -> Readings:
     """The terms in the tagger's part of speech. If it is unknown, or none has senses in it, in each that they have."""
     shares = {term: _INFLECTED if term == terms[0] and len(terms) > 1 else 1.0 for term in terms}
     own = {term: senses.parts_of_speech(term) for term in terms}
@@ -149,6 +183,13 @@ def _lemma(sentence: Sentence, at: int) -> str:
     parse, word = sentence.parse, sentence.words[at]
     if parse is None or parse.forms[node := sentence.nodes[at]] != sentence.tokens[at].text:
         return sentence.lemmas[at]
-    if word in _TRANSITIVE and parse.pos[node] == "VERB":
-        return word if parse.tags[node] == "VB" or parse.children(node, "dobj") else _TRANSITIVE[word]
-    return parse.lemmas[node].lower()
+    lemma = parse.lemmas[node].lower()
+    # A form such as lay or found is a verb that takes an object, or the past of another. Taggers confuse them.
+    if parse.tags[node] in ("VBD", "VBP") and (other := sentence.tokens[at].lemma) != word:
+        # The object of a relative clause may be the noun that it is about: "the eggs that hens lay".
+        gap = parse.deps[node] == "relcl" and parse.tags[node] == "VBP"
+        if not (gap or parse.children(node, "dobj", "ccomp")):
+            return other if lemma == word else lemma
+        if word in _CAUSATIVE:
+            return word
+    return lemma

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from ..kg.chains import Chain
 from ..kg.graph import RuleGraph
 from ..kg.priors import lhs_share
 from ..text.embedding_cache import KeptVectors
-from ..text.embeddings import Encoded, Vectors
+from ..text.embeddings import Encoded, Vectors, unit
 from ..text.lemmas import Analyzer
+from ..text.word_vectors import WordVectors
 from .alignment_words import Sentence, read_sentence
 from .applying_rules import HeldRules
 from .applying_words import Mention, candidates, readings_of
-from .context_model import FITTED, Fit, Parameters, Place, logistic, substitute_evidence
+from .context_model import FITTED, Fit, Parameters, Place, Read, logistic, shifted, substitute_evidence
 from .senses import Chances, Senses
 
 if TYPE_CHECKING:
@@ -37,6 +40,11 @@ class Target(NamedTuple):
     hypothesis: str
     occurrence: Occurrence
 
+    @property
+    def alone(self) -> bool:
+        """Whether it is the whole hypothesis, which then has nothing to choose a sense by, and means any."""
+        return not self.intermediate("")
+
     def intermediate(self, lhs: str) -> str:
         """h′: the hypothesis with `lhs` in this place."""
         mention = self.occurrence.mention
@@ -50,6 +58,7 @@ class Context:
     graph: RuleGraph
     analyzer: Analyzer
     parser: "Parser | None"
+    words: WordVectors | None
     vectors: KeptVectors | None
     parameters: Parameters = FITTED
 
@@ -60,7 +69,7 @@ class Context:
 
     @cached_property
     def senses(self) -> Senses:
-        return Senses(self.rules, self.vectors, self.parameters.sense)
+        return Senses(self.rules, self.words, self.vectors)
 
     def read(self, texts: Sequence[str], parses: "Sequence[Parse | None] | None" = None) -> list[Sentence]:
         """Texts as words with polarities. Those that come with no parse are parsed, if there is a parser."""
@@ -72,22 +81,48 @@ class Context:
             for text, parse in zip(texts, given, strict=True)
         ]
 
-    def encode(self, texts: Sequence[str]) -> list[Encoded | None]:
-        encoded = dict(self.vectors.embedder.encode(texts)) if self.vectors else {}
-        return [encoded.get(at) for at in range(len(texts))]
-
-    def occurrences(self, mentions: Sequence[tuple[Mention, Encoded | None]]) -> list[Occurrence]:
-        """Weigh the senses of many mentions, each in its text."""
-        self.senses.describe(mention.readings for mention, _ in mentions)
-        places = (Place.of(text, one.start, one.end) if text else None for one, text in mentions)
+    def occurrences(self, sentences: Sequence[tuple[Sentence, Sequence[Mention]]]) -> list[list[Occurrence]]:
+        """Weigh the senses of the mentions of many sentences, by the words around them."""
+        self.senses.prepare(mention.readings for _, mentions in sentences for mention in mentions)
         return [
-            Occurrence(mention, place, self.senses.chances(mention.readings, place))
-            for (mention, _), place in zip(mentions, places, strict=True)
+            [*map(self._weighed, mentions, self._places(sentence, mentions))]
+            for sentence, mentions in sentences
         ]
+
+    def _weighed(self, mention: Mention, place: Place | None) -> Occurrence:
+        weights = self.parameters.read_sense if place and place.read else self.parameters.sense
+        return Occurrence(mention, place, self.senses.chances(mention.readings, place, weights))
+
+    def _places(self, sentence: Sentence, mentions: Sequence[Mention]) -> Sequence[Place | None]:
+        if self.words is None or not mentions:
+            return [None] * len(mentions)
+        places = np.arange(len(sentence), dtype=np.float32)
+        ends = np.array([(one.span[0], one.span[-1]) for one in mentions], np.float32)
+        distances = np.maximum(ends[:, :1] - places, places - ends[:, 1:])
+        nearness = (distances > 0) / np.sqrt(np.maximum(distances, 1))
+        return [*map(Place, unit(nearness @ self.words.each(sentence.lemmas)))]
+
+    def encode(self, texts: Iterable[str]) -> dict[str, Encoded]:
+        """Texts as the model reads them. With no model there are none."""
+        distinct = [*dict.fromkeys(texts)]
+        encoded = self.vectors.embedder.encode(distinct) if self.vectors else ()
+        return {distinct[at]: one for at, one in encoded}
+
+    def reread(self, found: Sequence[tuple[Occurrence, Encoded | None]]) -> list[Occurrence]:
+        """Weigh senses again where the model has read their texts, as a `fit` needs. It is far slower."""
+        self.senses.describe(at.mention.readings for at, text in found if text)
+
+        def again(at: Occurrence, text: Encoded | None) -> Occurrence:
+            if at.place is None or text is None:
+                return at
+            read = Read(text, text.span(at.mention.start, at.mention.end))
+            return self._weighed(at.mention, at.place._replace(read=read))
+
+        return [again(*one) for one in found]
 
     def targets(self, hypothesis: str, others: Iterable[str] = ()) -> dict[str, Target]:
         """The first place in a hypothesis of each term that it may mention, and of `others` that it does."""
-        (sentence,), (encoded,) = self.read([hypothesis]), self.encode([hypothesis])
+        (sentence,) = self.read([hypothesis])
         spans = {
             term: span
             for span, spellings in reversed([*candidates(sentence)])
@@ -95,74 +130,69 @@ class Context:
         }
         for term in sorted(set(others).difference(spans)):
             lemmas = self.analyzer.lemmas(term)
-            words = [at for at, lemma in enumerate(sentence.lemmas) if lemma in lemmas] or range(
-                len(sentence)
-            )
-            spans[term] = tuple(words)
+            words = [at for at, lemma in enumerate(sentence.lemmas) if lemma in lemmas]
+            spans[term] = tuple(words or range(len(sentence)))
         self.senses.learn(spans)
         mentions = []
         for term, span in spans.items():
             mention = Mention.at(sentence, span)
             # Most hypotheses are bare noun phrases, in which a tagger often sees a verb.
             readings = (one for pos in ("n", mention.pos) for one in readings_of([term], pos, self.senses))
-            mentions.append((mention._replace(readings=tuple(dict.fromkeys(readings))), encoded))
-        found = zip(spans, self.occurrences(mentions), strict=True)
-        return {term: Target(hypothesis, occurrence) for term, occurrence in found}
+            mentions.append(mention._replace(readings=tuple(dict.fromkeys(readings))))
+        (found,) = self.occurrences([(sentence, mentions)])
+        if len(sentence) > 1:
+            encoded = self.encode([hypothesis]).get(hypothesis)
+            found = self.reread([(at, encoded) for at in found])
+        return {term: Target(hypothesis, occurrence) for term, occurrence in zip(spans, found, strict=True)}
 
-    def prepare(self, phrases: Iterable[str]) -> None:
-        """Embed at once the terms of rules without senses, or the intermediate hypotheses, that come next."""
+    def prepare(self, intermediates: Iterable[str]) -> None:
+        """Embed at once the intermediate hypotheses that come next."""
         if self.vectors:
-            self.vectors.learn([*phrases])
+            self.vectors.learn([*intermediates])
 
-    def in_text(self, chains: Sequence[Chain], at: Occurrence) -> float:
-        """The likelihood that a text entails a term, given one rule or chain in each of its pairs of senses."""
-        first = chains[0]
-        if first.steps[0].senses:
-            return sense_match(chains, at.chances)
-        if at.place is None:
-            return first.strength
-        return logistic(self.parameters.substitute, self.substitution(first, at), first.strength)
+    def substitutes(self, chains: Sequence[Chain], at: Occurrence) -> list[float]:
+        """The likelihood in a text of each of some chains that start with no sense."""
+        if at.place is None or not chains:
+            return [chain.strength for chain in chains]
+        sides = [(chain.steps[0].rule.lhs, chain.steps[-1].rule.rhs) for chain in chains]
+        moves = self.substitution(sides, at) @ self.parameters.substitute
+        return [shifted(chain.strength, move) for chain, move in zip(chains, moves.tolist(), strict=True)]
 
-    def substitution(self, chain: Chain, at: Occurrence) -> tuple[float, ...]:
-        """What a text says about a rule without senses."""
-        assert at.place is not None
-        lhs, rhs = self._vectors([chain.steps[0].rule.lhs, chain.steps[-1].rule.rhs])
-        return substitute_evidence(at.place, lhs, rhs, self.senses.shift(at.mention.readings, at.place))
+    def substitution(self, sides: Sequence[tuple[str, str]], at: Occurrence) -> Vectors:
+        """What a text says about some pairs of terms."""
+        assert at.place is not None and self.words is not None
+        lhs, rhs = (np.array([*map(self.words.term, terms)]) for terms in zip(*sides, strict=True))
+        shift = self.senses.shift(at.mention.readings, at.chances)
+        return substitute_evidence(at.place.around, shift, lhs, rhs)
 
     def towards(self, chains: Sequence[Chain], at: Occurrence, target: Target) -> float:
         """The likelihood that the term which a text entails is the one that a hypothesis means."""
-        # A hypothesis that is the term alone has nothing to choose a sense by, so it means any.
-        if not target.intermediate(""):
-            return self.in_text(chains, at)
-        first, fit = chains[0], self.fit(chains[0], at, target)
-        if not first.steps[0].senses:
-            if fit is None:
-                return first.strength
-            return logistic(self.parameters.plain_fit, fit.without_senses(), first.strength)
-        left, right = sense_match(chains, at.chances), right_match(chains, at, target)
-        return (
-            left * right if fit is None else logistic(self.parameters.sense_fit, fit.with_senses(left, right))
+        has_senses = chains[0].steps[0].senses is not None
+        if target.alone:
+            return sense_match(chains, at.chances) if has_senses else self.substitutes(chains, at)[0]
+        chance = (
+            both_match(chains, at.chances, target.occurrence.chances) if has_senses else chains[0].strength
         )
+        weights = self.parameters.sense_fit if has_senses else self.parameters.plain_fit
+        fit = self.fit(chains[0], at, target)
+        return logistic(weights, fit.evidence(chance)) if fit and chains[0].strength else chance
 
     def fit(self, chain: Chain, at: Occurrence, target: Target) -> Fit | None:
         """How an application suits a hypothesis, or None with no embedding model."""
-        if at.place is None or target.occurrence.place is None:
+        text, hypothesis = (one.place and one.place.read for one in (at, target.occurrence))
+        if not (text and hypothesis and self.vectors):
             return None
         rule, tagged = chain.steps[0].rule, at.mention.pos
         # A tag in which the word has no sense at all is the tagger's mistake.
         other_pos = rule.pos not in ("", tagged) and tagged in self.senses.parts_of_speech(rule.lhs)
-        (intermediate,) = self._vectors([target.intermediate(rule.lhs)])
-        return Fit.of(at.place, target.occurrence.place, intermediate, other_pos)
+        (intermediate,) = self.vectors.embed([target.intermediate(rule.lhs)])
+        return Fit.of(text.text, hypothesis, intermediate, other_pos)
 
     def floor(self, chain: Chain, with_hypothesis: bool) -> float:
         """The least likelihood at which a rule applies, unless the user sets one."""
         if with_hypothesis:
             return self.parameters.fit_floor
         return max(self.parameters.floor * chain.strength, _NEGLIGIBLE)
-
-    def _vectors(self, texts: Sequence[str]) -> Vectors:
-        assert self.vectors is not None
-        return self.vectors.embed(texts)
 
 
 def sense_match(chains: Sequence[Chain], chances: Chances) -> float:
@@ -179,19 +209,18 @@ def sense_match(chains: Sequence[Chain], chances: Chances) -> float:
     return min(1.0, sum(by_sense.values()) + max(beyond, 0.0))
 
 
-def right_match(chains: Sequence[Chain], at: Occurrence, target: Target) -> float:
-    """The chance that a hypothesis has the sense that some chains arrive at, given that one of them holds."""
+def both_match(chains: Sequence[Chain], text: Chances, hypothesis: Chances) -> float:
+    """The chance that one of some chains holds in a text, and arrives at the sense that a hypothesis has."""
     rights: dict[str | None, dict[str | None, float]] = {}
     lefts: dict[str | None, float] = {}
     for chain in chains:
         first, (last, pair) = chain.steps[0].senses, chain.steps[-1]
-        sense, known = first.lhs if first else None, target.occurrence.chances
-        lefts[sense] = max(_left(chain, at.chances), lefts.get(sense, 1e-9))
-        chance = known.get((last.rhs, pair.rhs), 0.0) if pair and known else 1.0
+        sense = first.lhs if first else None
+        lefts[sense] = max(_left(chain, text), lefts.get(sense, 1e-9))
+        chance = hypothesis.get((last.rhs, pair.rhs), 0.0) if pair and hypothesis else 1.0
         rights.setdefault(sense, {})[pair.rhs if pair else None] = chance
-    return sum(left * min(1.0, sum(rights[sense].values())) for sense, left in lefts.items()) / sum(
-        lefts.values()
-    )
+    right = sum(left * min(1.0, sum(rights[sense].values())) for sense, left in lefts.items())
+    return sense_match(chains, text) * right / sum(lefts.values())
 
 
 def _left(chain: Chain, chances: Chances) -> float:

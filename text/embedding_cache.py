@@ -1,6 +1,5 @@
 """The vectors of definitions and terms, which are the same in every run and so are kept on disk."""
 
-import hashlib
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -46,8 +45,7 @@ class KeptVectors:
 
     @cached_property
     def _path(self) -> Path:
-        digest = hashlib.sha256(self.embedder.key.encode()).hexdigest()[:16]
-        return self._folder / f"{digest}-v{FORMAT_VERSION}.sqlite"
+        return self._folder / f"{self.embedder.key}-v{FORMAT_VERSION}.sqlite"
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

@@ -1,7 +1,9 @@
 """Sentence embeddings from an ONNX model, on the processor."""
 
+import hashlib
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
@@ -11,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import DownloadError, InputError, needs_extra
+from ..errors import DownloadError, InputError, LexentError, needs_extra
 from ..progress import SILENT, Progress
 from .batches import batches
 
@@ -21,8 +23,9 @@ MAX_TOKENS = 256
 """The word pieces read of one text, as in the default model's training. The rest is ignored."""
 
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_NETWORK = "onnx/model.onnx"
 _BATCH_TOKENS = 512
-_LIBRARIES = ("huggingface_hub", "onnxruntime", "tokenizers")
+_LIBRARIES = ("huggingface_hub", "onnx", "onnxruntime", "tokenizers")
 
 Vectors = NDArray[np.float32]
 
@@ -34,7 +37,7 @@ def installed() -> bool:
 
 def unit(vectors: Vectors) -> Vectors:
     """Scale a vector, or each row, to length 1, so that a dot product is a cosine."""
-    scaled: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+    scaled: Vectors = vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-24)
     return scaled
 
 
@@ -45,7 +48,7 @@ class Encoded:
     pieces: Vectors
     offsets: Sequence[tuple[int, int]]
 
-    @property
+    @cached_property
     def whole(self) -> Vectors:
         """The unit vector of the text."""
         return unit(self.pieces.mean(axis=0))
@@ -77,7 +80,7 @@ class Embedder:
         """Each text's position and its vectors, shortest text first."""
         if not texts:
             return
-        tokenizer, session = self._loaded
+        tokenizer, session = self.tokenizer, self._session
         wanted = [given.name for given in session.get_inputs()]
         tokenized = [tokenizer.encode(text) for text in texts]
         for batch in batches([len(tokens) for tokens in tokenized], _BATCH_TOKENS):
@@ -91,32 +94,55 @@ class Embedder:
             for row, at in enumerate(batch):
                 yield at, Encoded(states[row, : len(tokenized[at])], tokenized[at].offsets)
 
+    def input_table(self) -> Vectors:
+        """The vector that the model starts from for each word piece."""
+        with self._loading():
+            import onnx
+
+            size = self.tokenizer.get_vocab_size()
+            for tensor in onnx.load(self._file(_NETWORK)).graph.initializer:
+                if len(tensor.dims) == 2 and tensor.dims[0] >= size:
+                    return onnx.numpy_helper.to_array(tensor).astype(np.float32)
+            raise ValueError("it has no table of word pieces")
+
     @cached_property
     def key(self) -> str:
-        """Tells this model from any other, and from an earlier one in the same folder."""
-        network = self._file("onnx/model.onnx").resolve()
-        return f"{network} {network.stat().st_size} {network.stat().st_mtime_ns}"
+        """A file name that tells this model from any other, and from an earlier one in the same folder."""
+        network = self._file(_NETWORK).resolve()
+        state = f"{network} {network.stat().st_size} {network.stat().st_mtime_ns}"
+        return hashlib.sha256(state.encode()).hexdigest()[:16]
 
     @cached_property
-    def _loaded(self) -> tuple[Any, Any]:
-        with needs_extra("context", "Embedding text"):
-            import onnxruntime
+    def tokenizer(self) -> Any:
+        with self._loading():
             from tokenizers import Tokenizer
 
-        vocabulary, network = self._file("tokenizer.json"), self._file("onnx/model.onnx")
-        options = onnxruntime.SessionOptions()
-        # Idle threads that spin would take the processor from the parser.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
-            options.intra_op_num_threads = int(threads)
-        try:
-            tokenizer = Tokenizer.from_file(str(vocabulary))
-            session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # Both libraries raise classes with no narrower base.
-            raise InputError(f"Cannot load the embedding model {self.model!r}: {error}") from error
+            tokenizer = Tokenizer.from_file(str(self._file("tokenizer.json")))
         tokenizer.no_padding()
         tokenizer.enable_truncation(MAX_TOKENS)
-        return tokenizer, session
+        return tokenizer
+
+    @cached_property
+    def _session(self) -> Any:
+        with self._loading():
+            import onnxruntime
+
+            options = onnxruntime.SessionOptions()
+            # Idle threads that spin would take the processor from the parser.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+                options.intra_op_num_threads = int(threads)
+            return onnxruntime.InferenceSession(self._file(_NETWORK), options, ["CPUExecutionProvider"])
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            with needs_extra("context", "Embedding text"):
+                yield
+        except LexentError:
+            raise
+        except Exception as error:  # The libraries raise classes with no narrower base.
+            raise InputError(f"Cannot load the embedding model {self.model!r}: {error}") from error
 
     def _file(self, name: str) -> Path:
         if (folder := Path(self.model)).is_dir():

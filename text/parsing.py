@@ -3,7 +3,9 @@
 import hashlib
 import importlib.util
 import re
+import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -96,9 +98,14 @@ class _Meta(msgspec.Struct):
 
 
 class Parser:
-    """A spaCy model, loaded on first use: `en_core_web_sm`, or an installed model's name or folder."""
+    """A spaCy model, loaded on first use: `en_core_web_sm`, or an installed model's name or folder.
+
+    spaCy imports torch if it is installed, which takes longer than all the rest. A process that will load no
+    spaCy model but the default one may set `lean` to prevent that.
+    """
 
     def __init__(self, downloads: "Downloads", model: str | None = None) -> None:
+        self.lean = False
         self.model = model or DEFAULT_MODEL
         self.downloads = downloads
 
@@ -150,7 +157,7 @@ class Parser:
 
     @cached_property
     def _nlp(self) -> "Language":
-        with needs_extra("parse", "Parsing"):
+        with needs_extra("parse", "Parsing"), _hiding("torch") if self.lean else nullcontext():
             import spacy
         if "parser" not in self._meta.pipeline:
             raise InputError(
@@ -160,6 +167,17 @@ class Parser:
             return spacy.load(self.folder, exclude=["ner", "senter"])
         except (OSError, ValueError) as error:
             raise InputError(f"spaCy cannot load the model {self.model}: {error}") from error
+
+
+@contextmanager
+def _hiding(module: str) -> Iterator[None]:
+    """Make a module that is not imported yet look absent."""
+    sys.modules.setdefault(module, None)  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        if sys.modules.get(module) is None:
+            sys.modules.pop(module, None)
 
 
 def _short_enough(text: str) -> str:

@@ -21,6 +21,7 @@ TEXTS = [
     "Some liquid escaped the pollution.",
     "The pollution reached the soil.",
     "Nothing was heard. " * 300 + "Then sewage and pollution spoiled the lake.",
+    "All lakes suffer from pollution.",
 ]
 
 
@@ -70,8 +71,8 @@ def test_the_command_adds_a_row_of_what_the_context_allows(workspace, options, c
     assert (
         cli("eval", "sample", "s", "--corpus", "texts", "--hypotheses", tmp_path / "h.txt", *rows).code == 0
     )
-    assert sampled(workspace, "mine") == [0, 1, 2, 3, 4, 5]
-    assert sampled(workspace, "mine+context") == [0, 2, 5]
+    assert sampled(workspace, "mine") == [0, 1, 2, 3, 4, 5, 6]
+    assert sampled(workspace, "mine+context") == [0, 2, 5, 6]
 
 
 def test_a_stored_parse_is_used(workspace, options, monkeypatch):
@@ -81,5 +82,5 @@ def test_a_stored_parse_is_used(workspace, options, monkeypatch):
         Parser, "parse_all", lambda self, texts: parsed.extend(texts) or parse_all(self, texts)
     )
     workspace.eval.sample("s", **options)
-    assert sampled(workspace, "mine+context") == [0, 2, 5]
+    assert sampled(workspace, "mine+context") == [0, 2, 5, 6]
     assert set(parsed).isdisjoint(TEXTS)

@@ -1,7 +1,9 @@
 """`apply` on real WordNet, with the real parser and embedding model."""
 
 import csv
+import gc
 import io
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +15,7 @@ from lexent import InputError, NotFoundError
 from lexent.api import applying
 from lexent.inference.context_model import FITTED
 from lexent.progress import Progress
+from lexent.text.embeddings import Embedder
 
 
 class Notes(Progress):
@@ -49,6 +52,12 @@ def own(workspace, load_rules, wordnet_workspace):
         ("The fish is alive", [], ["dead"]),
         ("He did not see the woman", [], ["man"]),
         ("He ate two hot dogs", [], ["canine"]),
+        ("He ate a hot dog with mustard on a bun", ["food"], ["canine", "show-off"]),
+        ("They book a room", ["reserve"], ["publication"]),
+        ("The whole house was damp", ["porch"], []),
+        ("It rained throughout France", ["Paris"], []),
+        ("The house was damp", [], ["porch"]),
+        ("He did not paint the whole house", [], ["porch"]),
         ("They ship the goods", ["transport"], ["vessel"]),
         ("She flew to Turkey", ["country"], ["poultry"]),
         ("They lay on the beach", ["lie down"], ["put"]),
@@ -63,7 +72,13 @@ def test_what_a_sentence_entails(wordnet_workspace, text, given, withheld):
 
 @pytest.mark.parametrize(
     ("text", "entails"),
-    [("The hens lay eggs", True), ("they lay on the beach", False), ("They lay on the beach.", False)],
+    [
+        ("The hens lay eggs", True),
+        ("The eggs that the hens lay were brown", True),
+        ("they lay on the beach", False),
+        ("They lay on the beach.", False),
+        ("They lay there two hours", False),
+    ],
 )
 def test_a_rule_without_senses_needs_its_own_verb(own, text, entails):
     assert ("produce" in terms(own, text)) is entails
@@ -111,7 +126,7 @@ def test_a_hypothesis_picks_its_terms_and_their_sense(wordnet_workspace):
         ].likelihood
         for phrase in ("industrial plant", "flowering plant")
     )
-    assert fits > max(misfits, FITTED.fit_floor)
+    assert fits > 2 * max(misfits, FITTED.fit_floor)
 
 
 def test_a_hypothesis_of_one_term_means_any_of_its_senses(wordnet_workspace):
@@ -142,6 +157,39 @@ def test_sentences_give_the_same_alone_and_together(wordnet_workspace):
     for text, found in zip(texts, together, strict=True):
         alone = {(one.term, one.start): one.likelihood for one in wordnet_workspace.apply(text)}
         assert {(one.term, one.start): one.likelihood for one in found} == pytest.approx(alone, abs=2e-4)
+
+
+def test_other_processes_parse_a_long_text_to_the_same_result(own, monkeypatch):
+    monkeypatch.setattr(applying, "_SENTENCES_AT_A_TIME", 2)
+    texts = [
+        "I saw a lake.",
+        "I saw no lake.",
+        "The hens lay eggs.",
+        "They lay on the beach.",
+        "My dog barked.",
+    ]
+    alone = [*own.apply_each(texts, jobs=1)]
+    assert [[(one.sentence, one.term) for one in found] for found in alone] == [
+        [(1, "water")],
+        [],
+        [(3, "produce")],
+        [],
+        [(5, "pet")],
+    ]
+    monkeypatch.setattr(own.contexts.parser, "parse_all", None)
+    assert [*own.apply_each(texts, jobs=2)] == alone
+    assert gc.isenabled()
+
+
+def test_the_network_reads_only_texts_that_may_lead_to_a_hypothesis(own, monkeypatch):
+    read, encode = [], Embedder.encode
+    monkeypatch.setattr(Embedder, "encode", lambda self, texts: read.extend(texts) or encode(self, texts))
+    text = "My dog barked. Sewage has spoiled the lake."
+    assert list(terms(own, text)) == ["pet", "water"]
+    assert read == []
+    assert list(terms(own, text, hypothesis="water pollution")) == ["water"]
+    assert "Sewage has spoiled the lake." in read
+    assert "My dog barked." not in read
 
 
 def test_a_phrase_hides_its_words_and_new_rules_are_seen(own, load_rules):
@@ -183,6 +231,7 @@ def test_an_empty_workspace_says_how_to_fill_it(workspace):
         ("a lake", {"hypothesis": " "}, "hypothesis is empty"),
         ("a lake", {"min_likelihood": 2}, "from 0 to 1"),
         ("a lake", {"depth": 0}, "depth runs from 1"),
+        ("a lake", {"jobs": 0}, "--jobs is 0"),
         ("a lake", {"colour": 2}, "Unknown option"),
     ],
 )
@@ -206,6 +255,9 @@ def test_the_command(own, cli, tmp_path):
         ("2", "water", "downward", True),
         ("3", "pet", "upward", False),
     ]
+    listed = cli("apply", "--file", path, "--format", "json")
+    assert [(row["sentence"], row["term"]) for row in listed.json] == [(1, "water"), (3, "pet")]
+    assert listed.out == json.dumps(listed.json, indent=2, ensure_ascii=False) + "\n"
     nothing = cli("apply", "I saw no lake", "--format", "json")
     assert (nothing.json, "--blocked" in nothing.err) == ([], True)
     assert "Give either a text" in cli("apply").err

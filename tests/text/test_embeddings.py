@@ -4,6 +4,7 @@ import pytest
 from lexent import InputError
 from lexent.text.embedding_cache import KeptVectors
 from lexent.text.embeddings import Embedder
+from lexent.text.word_vectors import WordVectors
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +35,23 @@ def test_a_model_loads_from_a_folder(embedder, tmp_path):
         (tmp_path / name).write_text("junk")
     with pytest.raises(InputError, match="Cannot load the embedding model"):
         Embedder(str(tmp_path)).embed(["lake"])
+    with pytest.raises(InputError, match="Cannot load the embedding model"):
+        Embedder(str(tmp_path)).input_table()
+
+
+def test_word_vectors_follow_meaning_and_survive_a_damaged_file(embedder, tmp_path, monkeypatch):
+    bags = [["the", "lake"], ["lake"], ["pond"], ["tax"], [], ["\x00"]]
+    fresh = WordVectors(embedder, tmp_path).bags(bags)
+    padded, lake, pond, tax, *empty = fresh
+    assert padded @ lake > 0.99
+    assert lake @ pond > lake @ tax + 0.2
+    assert not np.any(empty)
+    with monkeypatch.context() as patch:
+        patch.setattr(embedder, "input_table", None)
+        assert (WordVectors(embedder, tmp_path).bags(bags) == fresh).all()
+    (kept,) = tmp_path.glob("*.npy")
+    kept.write_bytes(kept.read_bytes()[:5000])
+    assert (WordVectors(embedder, tmp_path).bags(bags) == fresh).all()
 
 
 def test_kept_vectors_are_read_back_and_survive_a_damaged_file(embedder, tmp_path, monkeypatch):
