@@ -85,6 +85,12 @@ class Study:
                 _put(db, name, value)
             _save(db, "gold", Role.gold, gold)
 
+    def delete(self) -> None:
+        """Delete the file, and any journal that a killed writer left beside it."""
+        with write_errors(f"the study {self.path}"):
+            self.path.unlink()
+            Path(f"{self.path}-journal").unlink(missing_ok=True)
+
     def document(self, name: str, kind: type[T]) -> T | None:
         """A stored value, or None if there is none of that name."""
         with self._transaction() as db:

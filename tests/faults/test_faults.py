@@ -202,6 +202,8 @@ def run_read_only(sandbox, line, prelude=""):
 
 @cases("load", "judge")
 def test_a_read_only_workspace_refuses_a_change(world, name):
+    if name == "corpus-parse" and not os.geteuid():
+        pytest.skip("an unprivileged process cannot read the parser in root's cache")
     rehearsal(world, name)
     sandbox = world.sandbox()
     run = run_read_only(sandbox, CASES[name].line, CASES[name].prelude)
