@@ -6,12 +6,12 @@ SENSES_FOLDER holds WiC-TSV's train_*.txt and lst_all.gold. SemCor is fetched. T
 lin-dep at least for the words of Kotlerman's pairs.
 """
 
-import argparse
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import prior_labels
+from harness import arguments, show
 from scipy.optimize import minimize
 
 import lexent
@@ -19,8 +19,6 @@ from lexent.kg.priors import FITTED, prior_of
 from lexent.loaders.wordnet import open_wordnet
 
 BINS = 10
-#: SemCor's words are many, so every so many of its trials is enough for two parameters.
-THINNING = 20
 
 
 def priors(trials, fitted):
@@ -35,9 +33,20 @@ def brier(chances, tried, valid):
     return (valid * (1 - chances) ** 2 + (tried - valid) * chances**2).sum() / tried.sum()
 
 
+def pooled(trials):
+    """One trial for all those that have the same evidence, and so the same prior under any parameters."""
+    pools = {}
+    for trial in trials:
+        senses = {(p.lhs_count, p.lhs_total, p.lhs_rank, p.lhs_senses) for p in trial.rule.senses}
+        key = trial.rule.relation, trial.rank, frozenset(senses)
+        held = pools.get(key, trial._replace(tried=0, valid=0))
+        pools[key] = held._replace(tried=held.tried + trial.tried, valid=held.valid + trial.valid)
+    return list(pools.values())
+
+
 def fit(fitted, bounds, *sets):
     """Set the parameters named in `bounds` to those with the least Brier score, each set counting alike."""
-    labelled = [(trials, *outcomes(trials)) for trials in sets]
+    labelled = [(trials, *outcomes(trials)) for trials in map(pooled, sets)]
 
     def at(point):
         return fitted._replace(**{name: float(value) for name, value in zip(bounds, point, strict=True)})
@@ -58,8 +67,8 @@ def reliability(chances, tried, valid):
     return size[used], expected[used] / size[used], observed[used] / size[used]
 
 
-def report(name, trials, fitted):
-    """Print a row. The baseline's constants are the held-out labels' own means, which favours it."""
+def measures(trials, fitted):
+    """A row of the report, and its curve. The baseline's constants are the labels' own means, which favours it."""
     chances, (tried, valid) = priors(trials, fitted), outcomes(trials)
     size, expected, observed = curve = reliability(chances, tried, valid)
     totals, hits = Counter(), Counter()
@@ -69,8 +78,8 @@ def report(name, trials, fitted):
     constants = np.array([hits[t.rule.relation] / totals[t.rule.relation] for t in trials])
     own, base = brier(chances, tried, valid), brier(constants, tried, valid)
     error = size @ abs(expected - observed) / size.sum()
-    print(f"{name:22}{tried.sum():14,.0f}{error:19.3f}{own:8.3f}{base:11.3f}{1 - own / base:8.0%}")
-    return curve
+    figures = {"calibration error": error, "Brier": own, "with constants": base, "gain": 1 - own / base}
+    return {"applications": int(tried.sum())} | {name: round(x, 3) for name, x in figures.items()}, curve
 
 
 def plot(curves, path):
@@ -102,27 +111,25 @@ def labelled_sets(graph, senses, pairs):
 def refit(sets):
     """WiC-TSV is left out: it asks about rare senses as often as about usual ones."""
     senses = {"pseudo_count": (0.05, 3), "zipf": (0, 2)}
-    thinned = (sets[name][0][::THINNING] for name in ("SemCor", "SemCor, order alone"))
-    fitted = fit(FITTED, senses, *thinned, sets["LexSub"][0])
+    fitted = fit(FITTED, senses, *(sets[name][0] for name in ("SemCor", "SemCor, order alone", "LexSub")))
     return fit(fitted, {"nearest": (0.1, 0.9), "decay": (0, 1)}, sets["Lin on Kotlerman"][0])
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = arguments(__doc__)
     parser.add_argument("senses", type=Path)
     parser.add_argument("pairs", type=Path)
-    parser.add_argument("--home", type=Path)
     parser.add_argument("--plot", type=Path, help="draw the reliability of the shipped prior")
-    arguments = parser.parse_args()
-    with lexent.open(arguments.home) as graph:
-        sets = labelled_sets(graph, arguments.senses, arguments.pairs)
-    print(f"fitted now: {refit(sets)}\nshipped:    {FITTED}\n")
-    print(
-        f"{'held out':22}{'applications':>14}{'calibration error':>19}{'Brier':>8}{'constants':>11}{'gain':>8}"
-    )
-    curves = {name: report(name, held_out, FITTED) for name, (_, held_out) in sets.items()}
-    if arguments.plot:
-        plot({name: curves[name] for name in ("SemCor", "LexSub", "WiC-TSV")}, arguments.plot)
+    options = parser.parse_args()
+    with lexent.open(options.home) as graph:
+        sets = labelled_sets(graph, options.senses, options.pairs)
+    refitted = refit(sets)
+    print(f"shipped:  {FITTED}\nrefitted: {refitted}\n")
+    results = {name: measures(held_out, FITTED) for name, (_, held_out) in sets.items()}
+    others = {name: measures(held_out, refitted)[0]["Brier"] for name, (_, held_out) in sets.items()}
+    show([{"held out": name, **row, "Brier, refitted": others[name]} for name, (row, _) in results.items()])
+    if options.plot:
+        plot({name: results[name][1] for name in ("SemCor", "LexSub", "WiC-TSV")}, options.plot)
 
 
 if __name__ == "__main__":

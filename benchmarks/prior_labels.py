@@ -2,18 +2,18 @@
 
 import zlib
 from collections import Counter, defaultdict
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from msgspec.structs import replace
+from semcor import read_halves
 from word_pairs import read_set
 
 from lexent import Rule
 from lexent.kg.priors import VALID_IF_CORRECT
-from lexent.text.xml import xml_elements
 
 RELATIONS = ["syn", "hypo", "instance"]
 FOLDS = 5
-_POS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 
 
 class Trial(NamedTuple):
@@ -32,13 +32,13 @@ def _rules(graph, words):
     return found
 
 
-def _tagged(downloads):
-    """For each fold of SemCor's documents, the count of each sense key. Proper names are left out."""
+def _tagged(folder, wordnet):
+    """For each fold of SemCor's documents, the count of each lemma, part of speech and sense."""
     folds = [Counter() for _ in range(FOLDS)]
-    for number, path in enumerate(sorted(downloads.path("semcor").glob("*/tagfiles/*.xml"))):
-        for word in xml_elements(path, ["wf"]):
-            if word.get("lexsn") and word.get("pn") is None:
-                folds[number % FOLDS][f"{word.get('lemma')}%{word.get('lexsn').split(';')[0]}"] += 1
+    # The sentences of a document share its counts.
+    documents = groupby(chain(*read_halves(folder, wordnet)), lambda sentence: id(sentence.counts))
+    for number, (_, sentences) in enumerate(documents):
+        folds[number % FOLDS].update((tag.lemma, tag.pos, tag.sense) for one in sentences for tag in one.tags)
     return folds
 
 
@@ -48,21 +48,22 @@ def semcor(graph, wordnet):
     WordNet's counts and its order of senses come from SemCor itself. So both are worked out again without the
     documents that are being predicted, and senses with equal counts stand in the order of WordNet's files.
     """
-    folds = _tagged(graph.downloads)
+    folds = _tagged(graph.downloads.path("semcor"), wordnet)
     everything = sum(folds, Counter())
-    seen = {(key.partition("%")[0], _POS[key.partition("%")[2][0]]) for key in folds[0] + folds[1]}
-    rules = _rules(graph, {word.replace("_", " ") for word, _ in seen})
+    seen = {(word, pos) for word, pos, _ in folds[0] + folds[1]}
+    rules = _rules(graph, {word for word, _ in seen})
     parts = [], []
     for word, pos in sorted(seen):
-        lemmas = [lemma for lemma in wordnet.lemmas(word, pos) if lemma.name() == word]
-        keys = {x.synset().name(): x.key() for x in sorted(lemmas, key=lambda x: x.synset().offset())}
+        written = word.replace(" ", "_")
+        synsets = [lemma.synset() for lemma in wordnet.lemmas(written, pos) if lemma.name() == written]
+        keys = {x.name(): (word, pos, x.name()) for x in sorted(synsets, key=lambda x: x.offset())}
         for held, trials in zip(folds, parts, strict=False):
             if not (tokens := sum(held[key] for key in keys.values())):
                 continue
             counts = {sense: everything[key] - held[key] for sense, key in keys.items()}
             ranks = {sense: at for at, sense in enumerate(sorted(counts, key=lambda s: -counts[s]), 1)}
             total = sum(counts.values())
-            for rule in rules[word.replace("_", " "), pos]:
+            for rule in rules[word, pos]:
                 pairs = tuple(
                     replace(pair, lhs_count=counts[pair.lhs], lhs_total=total, lhs_rank=ranks[pair.lhs])
                     for pair in rule.senses

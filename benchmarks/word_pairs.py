@@ -7,10 +7,10 @@ The folder holds NAME-train.tsv and NAME-val.tsv, and hyperlex-train.txt and hyp
 says where they are published. HyperLex is measured by Spearman's rho, and the others by average precision.
 """
 
-import argparse
 import time
 from pathlib import Path
 
+from harness import arguments, show
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score
 
@@ -34,36 +34,35 @@ def measure(labels, scores):
     return average_precision_score(labels, scores) if set(labels) <= {0, 1} else spearmanr(labels, scores)[0]
 
 
+def result(graph, sets, names, embeddings):
+    """A row of the report."""
+    pairs, start = [row[:2] for rows in sets.values() for row in rows], time.process_time()
+    scores = iter(graph.score(pairs, resource=names.split("+"), embeddings=embeddings))
+    rate = round(len(pairs) / (time.process_time() - start))
+    measures = {
+        name: round(measure([row[2] for row in rows], [next(scores).score for _ in rows]), 3)
+        for name, rows in sets.items()
+    }
+    return {"loaded": names + "+embeddings" * embeddings, **measures, "pairs/CPU s": rate}
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = arguments(__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--home", type=Path)
     parser.add_argument("--part", default="val")
     parser.add_argument("--resource", action="append", help="resources joined by +, for one pair of rows")
     parser.add_argument("--set", action="append", choices=NAMES, help="default: all")
     parser.add_argument("--words", action="store_true", help="list the words of the train and --part files")
-    arguments = parser.parse_args()
-    sets = {name: read_set(arguments.folder, name, arguments.part) for name in arguments.set or NAMES}
-    rows = [row for found in sets.values() for row in found]
-    if arguments.words:
-        rows += [row for name in sets for row in read_set(arguments.folder, name, "train")]
-        print(*sorted({word for row in rows for word in row[:2]}), sep="\n")
+    options = parser.parse_args()
+    sets = {name: read_set(options.folder, name, options.part) for name in options.set or NAMES}
+    pairs = [row[:2] for found in sets.values() for row in found]
+    if options.words:
+        pairs += [row[:2] for name in sets for row in read_set(options.folder, name, "train")]
+        print(*sorted({word for pair in pairs for word in pair}), sep="\n")
         return
-    print(f"{'':36}", *(f"{name:>14}" for name in sets), f"{'pairs/CPU s':>12}")
-    print(f"{'pairs':36}", *(f"{len(found):14}" for found in sets.values()))
-    with lexent.open(arguments.home) as graph:
-        for names in arguments.resource or ["+".join(resource.name for resource in graph.resources())]:
-            for embeddings in False, True:
-                start = time.process_time()
-                pairs = [row[:2] for row in rows]
-                scores = iter(graph.score(pairs, resource=names.split("+"), embeddings=embeddings))
-                rate = len(rows) / (time.process_time() - start)
-                results = [
-                    measure([row[2] for row in found], [next(scores).score for _ in found])
-                    for found in sets.values()
-                ]
-                title = names + "+embeddings" * embeddings
-                print(f"{title:36}", *(f"{value:14.3f}" for value in results), f"{rate:12.0f}", flush=True)
+    with lexent.open(options.home) as graph:
+        choices = options.resource or ["+".join(resource.name for resource in graph.resources())]
+        show([result(graph, sets, names, embeddings) for names in choices for embeddings in (False, True)])
 
 
 if __name__ == "__main__":
