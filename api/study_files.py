@@ -71,7 +71,7 @@ class StudyFiles:
         study = self.get(name)
         if not force and study.holds_peoples_work():
             raise InputError(f"The study {name!r} holds people's answers. To delete them too, add --force.")
-        study.path.unlink()
+        study.delete()
 
     def _file(self, name: str) -> Study:
         return Study(self._folder / f"{check_name('study', name)}.sqlite")

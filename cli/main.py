@@ -102,6 +102,8 @@ def lexent(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command line and exit. A user's mistake ends in one message, and no traceback."""
+    # A job that is started with its output closed has None here.
+    sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -242,6 +242,12 @@ def test_a_broken_output(world, line, stdout):
     assert (("resource", "new") in sandbox.contents()) == line.startswith("load")
 
 
+def test_no_output_at_all(world):
+    sandbox = world.sandbox()
+    run = sandbox.run("load table new.csv", "import sys; sys.stdout = None")
+    assert (run.code, run.err, ("resource", "new") in sandbox.contents()) == (0, "", True)
+
+
 @pytest.mark.skipif(not KILLS, reason="needs LEXENT_TEST_KILLS")
 def test_a_killed_push_shows_a_resource_whole_or_not_at_all(world, plain_store, record_property):
     sandbox, prelude = world.sandbox(), "from lexent.kg import remote_writer; remote_writer.LEASE_SECONDS = 0"
