@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import DownloadError, InputError, needs_extra
 from ..progress import SILENT, Progress
-from ..text.batches import batches
+from ..text.batches import by_length
 from .deberta import shorten
 from .judging import Pair
 
@@ -69,7 +69,7 @@ class ModelJudge:
         )
         entailment = _entailment_label(network.config.label2id, self.model)
         contrast = [-1 if entailment == 0 else 0, entailment]
-        for batch in batches([len(ids) for ids in encoded["input_ids"]], _BATCH_TOKENS):
+        for batch in by_length([len(ids) for ids in encoded["input_ids"]], _BATCH_TOKENS):
             inputs = tokenizer.pad(
                 {k: [rows[i] for i in batch] for k, rows in encoded.items()}, return_tensors="pt"
             )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 
-def batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+def by_length(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
     """Group indexes by length, so that little is spent on padding and no batch exceeds `tokens` by itself."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):

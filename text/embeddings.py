@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..errors import DownloadError, InputError, LexentError, needs_extra
 from ..progress import SILENT, Progress
-from .batches import batches
+from .batches import by_length
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -83,7 +83,7 @@ class Embedder:
         tokenizer, session = self.tokenizer, self._session
         wanted = [given.name for given in session.get_inputs()]
         tokenized = [tokenizer.encode(text) for text in texts]
-        for batch in batches([len(tokens) for tokens in tokenized], _BATCH_TOKENS):
+        for batch in by_length([len(tokens) for tokens in tokenized], _BATCH_TOKENS):
             ids = np.zeros((len(batch), len(tokenized[batch[-1]])), np.int64)
             mask = np.zeros_like(ids)
             for row, at in enumerate(batch):

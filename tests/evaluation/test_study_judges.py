@@ -7,7 +7,7 @@ import pytest
 
 from lexent.errors import DownloadError, InputError, JudgeError
 from lexent.evaluation.endpoint_judge import EndpointJudge
-from lexent.evaluation.model_judge import ModelJudge, batches
+from lexent.evaluation.model_judge import ModelJudge, by_length
 
 PAIR = ("Soil pollution harms crops.", "soil pollution")
 
@@ -124,7 +124,7 @@ def test_a_folder_with_no_model_is_named(tiny_model, tmp_path):
 
 
 def test_batches_hold_texts_of_like_length():
-    assert list(batches([5, 50, 6, 200, 4], 100)) == [[4, 0, 2], [1], [3]]
+    assert list(by_length([5, 50, 6, 200, 4], 100)) == [[4, 0, 2], [1], [3]]
 
 
 def test_without_the_extra_run_stops_at_a_sheet(cli, arguments, workspace, monkeypatch):
