@@ -75,7 +75,11 @@ def learn_priors(
     )
     glosses: dict[str, str] = {}
     made = with_glosses(workspace, rules(selections), glosses)
-    return workspace.store(Source(made, provenance, glosses), Resource(name=name, method=METHOD))
+    # A study must be able to tell that the rules of other right sides were never loaded.
+    partial = all(source.only_rhs is not None for source in sources)
+    only_rhs = tuple(sorted({side for one in sources for side in one.only_rhs or ()})) if partial else None
+    plan = Resource(name=name, method=METHOD, only_rhs=only_rhs)
+    return workspace.store(Source(made, provenance, glosses), plan)
 
 
 def _verdicts(study: Study, labels: str, min_trust: float) -> tuple[Verdicts, str]:

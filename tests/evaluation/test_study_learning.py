@@ -59,6 +59,13 @@ def test_a_models_labels_are_marked_and_judged_rules_can_be_kept_alone(workspace
         studies.learn("s", labels="people")
 
 
+def test_what_is_learned_from_a_restricted_source_is_restricted_too(workspace, studies, oracle, load_rules):
+    studies.judge("s", oracle)
+    load_rules("lhs,rhs\nlake,water\noak,tree\n", "tight", only_rhs=["water"])
+    assert studies.learn("s", resource="tight").only_rhs == ("water",)
+    assert studies.learn("s").only_rhs is None
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
