@@ -39,7 +39,7 @@ class Scored(msgspec.Struct, frozen=True):
     """A pair as it was given, and the chance that people would say that its left side entails its right.
 
     Attributes:
-        known: Whether the resources have both words. If not, the score rests on spelling and embeddings.
+        known: Whether the resources have both words. If not, the score is a guess, or 0.
     """
 
     lhs: str

@@ -138,19 +138,21 @@ class Evidence:
         """The best prior from these words to others, by rules that name no senses and short chains with one."""
         first = self.upward_steps("lhs", self.terms(words))
         # Following every rule of a wordnet would take most of the time, and few lead to another source's rules.
-        bridges: set[str] = set()
+        bridges: set[Rule] = set()
         for source in self.holding("asserted"):
-            ends = {rule.rhs for rule in first if rule.senses and rule.resource != source.resource}
-            onward = self.graph.search(resource=source, lang=self.lang).on_side("lhs", self.terms(ends))
-            bridges.update(rule.lhs for rule in onward if not rule.senses)
+            others = [rule for rule in first if rule.senses and rule.resource != source.resource]
+            ends = self.terms({rule.rhs for rule in others})
+            onward = self.graph.search(resource=source, lang=self.lang).on_side("lhs", ends)
+            plain = {rule.lhs for rule in onward if not rule.senses}
+            bridges.update(rule for rule in others if rule.rhs in plain)
 
         def go_on(chain: Chain) -> bool:
             rule, senses = chain.steps[0]
-            if senses and rule.rhs not in bridges:
+            if senses and rule not in bridges:
                 return False
             return sum(step.senses is not None for step in chain.steps) < 2
 
-        starts = sorted({rule.lhs for rule in first if not rule.senses or rule.rhs in bridges})
+        starts = sorted({rule.lhs for rule in first if not rule.senses or rule in bridges})
         best: dict[tuple[str, str], float] = {}
         for chain in explore(self.upward_steps, "lhs", self.terms(starts), _STATED_DEPTH, go_on):
             if any(step.senses is None for step in chain.steps):
