@@ -3,7 +3,7 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -49,4 +49,5 @@ class Sorter:
 
     def __del__(self) -> None:
         # Windows deletes no open file, and the draft of a load that failed is to be swept away.
-        self._runs.close()
+        with suppress(AttributeError):  # Ctrl-C came before the file was open.
+            self._runs.close()
