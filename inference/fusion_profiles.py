@@ -150,8 +150,8 @@ def entry(similar: Iterable[Rule], reach: int = MAX_NEIGHBOURS) -> Entry:
         return NO_ENTRY
     best = max(by_rank.values())
     scores = array("f", (by_rank.get(rank, 0.0) / (best or 1) for rank in range(1, max(by_rank) + 1)))
-    falls = (scores[min(rank, len(scores)) - 1] for rank in (3, 10, 50))
-    shape = Shape(1.0, log1p(len(ranks)), *falls, best)
+    third, tenth, fiftieth = (scores[min(rank, len(scores)) - 1] for rank in (3, 10, 50))
+    shape = Shape(1.0, log1p(len(ranks)), third, tenth, fiftieth, best)
     return Entry(ranks, scores, sum(map(PULL.__getitem__, ranks.values())), shape)
 
 
