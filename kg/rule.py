@@ -21,8 +21,8 @@ UNRATED = -1.0
 
 Side = Literal["lhs", "rhs"]
 
-_Ordinal = Annotated[int, msgspec.Meta(ge=1)]
-_Count = Annotated[int, msgspec.Meta(ge=0)]
+_Ordinal = Annotated[int, msgspec.Meta(ge=1, le=1 << 53)]
+_Count = Annotated[int, msgspec.Meta(ge=0, le=1 << 53)]
 
 # Soft hyphens, spaces of no width and byte-order marks come along with pasted text.
 _INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")

@@ -7,7 +7,9 @@ from ..errors import InputError
 
 MAX_NESTING = 100
 
-_NAME = r"(?:[\w\-%\u00b7\u0300-\u036f]|\\.)"
+# Beyond ASCII, SPARQL has no punctuation. Its names take much that `\w` does not, such as the vowel signs of Hindi.
+_LETTER = r"[^\x00-/:-@\[-^`{-\x7f\s‘’“”„]"
+_NAME = rf"(?:{_LETTER}|[-%]|\\.)"
 _TOKEN = re.compile(
     r"(?P<space>\s+|#[^\r\n]*)"
     r"|(?P<iri><[^<>\"{}|^`\x00-\x20]*>)"
@@ -15,8 +17,8 @@ _TOKEN = re.compile(
     r"|\"(?!\"\")(?:\\.|[^\\\"\r\n])*\"|'(?!'')(?:\\.|[^\\'\r\n])*')(?:@[a-zA-Z0-9-]+)?)"
     # Taking all the rest spares a search for the end from each later quote.
     r"|(?P<unclosed>[\"'].*)"
-    r"|(?P<variable>[?$][\w\u00b7\u0300-\u036f]+)"
-    rf"|(?P<name>(?:[^\W\d][\w.\-]{{0,200}})?:(?:(?:{_NAME}|:)(?:\.*(?:{_NAME}|:))*)?)"
+    rf"|(?P<variable>[?$]{_LETTER}+)"
+    rf"|(?P<name>(?:(?!\d){_LETTER}(?:{_LETTER}|[.-]){{0,200}})?:(?:(?:{_NAME}|:)(?:\.*(?:{_NAME}|:))*)?)"
     r"|(?P<number>[+-]?(?:\d+(?:\.\d+)?|\.\d+)(?:\.?[eE][+-]?\d+)?)"
     r"|(?P<word>\w+)"
     r"|(?P<mark>\^\^|&&|\|\||[!<>]=|<<|>>|.)",

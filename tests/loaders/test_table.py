@@ -75,6 +75,7 @@ def test_other_column_names(workspace, load_rules):
         ("lhs,rhs\n#NAME?,suffix\n", "line 2: lhs is #NAME.*a spreadsheet's error"),
         ("lhs,rhs\n" + "a" * 1001 + ",b\n", "line 2: .* limit of 1000"),
         ('lhs,rhs,evidence\na,b,"{""senses"": 1}"\n', "line 2: the evidence"),
+        (f'lhs,rhs,evidence\na,b,"{{""senses"": [[""x"", ""y"", {10**400}]]}}"\n', "line 2: the evidence"),
         ("lhs,rhs\n", "gave no rules"),
     ],
     ids=lambda value: value[-20:],

@@ -118,6 +118,7 @@ def test_reordering_keeps_the_results(store, elements, bind_at):
         "SELECT * { ?r lx:score ?s ; lx:relation ?x FILTER(?s <2&&?s> 0) }",
         "SELECT * { ?r lx:score ?s BIND(0<?t&&1>0 AS ?b) ?r lx:context ?c . ?q lx:score ?t ; lx:context ?c }",
         "SELECT * { ?r lx:lhs/rdfs:label ?l FILTER(STR(?l)<'m>') ?r lx:rhs en:water }",
+        "SELECT * { ?r lx:relation ?x ; lx:पानी|lx:rhs ?नाम . ?r lx:lhs en:lake }",
         "DESCRIBE en:lake",
     ],
 )
