@@ -27,7 +27,7 @@ class Parameters(NamedTuple):
     decay: float
 
 
-#: As benchmarks/fit_priors.py prints them.
+#: benchmarks/fit_priors.py measures these, and fits them afresh.
 FITTED = Parameters(pseudo_count=1.8, zipf=1.33, nearest=0.56, decay=0.21)
 
 #: The share of applications of Lin's correct rules that people found valid (Mirkin et al. 2009, Table 2).

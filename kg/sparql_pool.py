@@ -148,7 +148,8 @@ class WorkerPool:
                 f"The query ran past its limit of {timeout:g} s, and was stopped. Narrow it, or raise the timeout."
             )
         return StorageError(
-            f"The query engine stopped with status {status}. If simple queries fail too, run: lexent reindex"
+            f"The query engine stopped with status {status}. An expression of many thousands of operators can do "
+            "that. If simple queries fail too, run: lexent reindex"
         )
 
 
