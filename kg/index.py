@@ -1,7 +1,10 @@
 """Adding a resource's triples to an Oxigraph store, and taking them out."""
 
 import io
+import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -15,7 +18,7 @@ from .priors import rate
 from .resource import Resource
 from .triples import RuleWriter, describe
 
-_DELETE_BATCH = 5000
+_DELETE_BATCH = 250
 
 
 def resource_turtle(
@@ -78,6 +81,11 @@ def add(store: ox.Store, resource: Resource, folder: Path, progress: Progress) -
             raise stream.error from None
 
 
+def _delete_some(store: ox.Store, update: str, resource: ox.NamedNode, nodes: list[ox.NamedNode]) -> int:
+    store.update(bind(update, nodes=nodes, resource=resource))
+    return len(nodes)
+
+
 def delete(store: ox.Store, resource: Resource, progress: Progress) -> None:
     """Take out a resource, with the terms and senses that no other has."""
     node = ox.NamedNode(RESOURCE + slug(resource.name))
@@ -87,9 +95,11 @@ def delete(store: ox.Store, resource: Resource, progress: Progress) -> None:
         members = [row[0] for row in found]
         terms = [member.value.removeprefix(TERM) for member in members if member.value.startswith(TERM)]
         members += [ox.NamedNode(f"{BUNDLES}{slug(resource.name)}:{term}") for term in terms]
-        with progress.task(f"Removing {resource.name}", len(members)) as advance:
-            for start in range(0, len(members), _DELETE_BATCH):
-                batch = members[start : start + _DELETE_BATCH]
-                store.update(bind(update, nodes=batch, resource=node))
-                advance(len(batch))
+        batches = [members[start : start + _DELETE_BATCH] for start in range(0, len(members), _DELETE_BATCH)]
+        with (
+            progress.task(f"Removing {resource.name}", len(members)) as advance,
+            ThreadPoolExecutor(os.cpu_count()) as pool,
+        ):
+            for size in pool.map(partial(_delete_some, store, update, node), batches):
+                advance(size)
     store.update(bind("delete_resource", resource=node))

@@ -20,7 +20,7 @@ from .snapshots import Snapshot
 from .staging import stage
 
 #: Deleting a rule from the index costs about as much as indexing this many.
-_DELETE_COST = 4
+_DELETE_COST = 2
 #: Compaction rewrites the whole index, so it waits for a change of at least this share.
 _WORTH_COMPACTING = 0.2
 #: From this many rules, a third of the disk is worth a second compaction.
