@@ -76,7 +76,10 @@ class Inputs:
         """Nouns of the corpus, each with a word that it is a kind of."""
         seen = list(
             dict.fromkeys(
-                w for text in self._texts(5000) for w in text.split() if w.islower() and w.isalpha()
+                w
+                for text in self._texts(5000)
+                for w in text.split()
+                if w.islower() and w.isalpha() and len(w) > 3
             )
         )
         rules = self.graph.rules(lhs=seen, relation="hypo", pos="n", resource="wordnet", exact=True)

@@ -155,8 +155,8 @@ JOBS = [
     Job("sides", "build fused --only-rhs {sides}", "g.build('fused', only_rhs=i.sides)"),
     Job(
         "texts",
-        "build lin-prox --corpus mine --min-count 5 --top-k 5",
-        "g.build('lin-prox', corpus='mine', min_count=5, top_k=5)",
+        "build lin-prox --corpus mine --min-count 20 --top-k 5",
+        "g.build('lin-prox', corpus='mine', min_count=20, top_k=5)",
     ),
     Job(
         "texts",
