@@ -28,7 +28,8 @@ from lexent.cli.main import app
 
 ROOT = Path(lexent.__file__).parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-MOST_NOT_RUN = 25
+LANGUAGES = ("sh", "console", "python")
+MOST_NOT_RUN = 15
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
@@ -53,7 +54,7 @@ def tokens(page):
 
 def examples(page):
     for before, token in zip([None, *tokens(page)], tokens(page), strict=False):
-        if token.type == "fence" and token.info in ("sh", "console", "python"):
+        if token.type == "fence" and token.info in LANGUAGES:
             marked = before and before.type == "html_block" and _MARK.match(before.content)
             place, mark = f"{page.name}:{token.map[0] + 1}", marked[1] if marked else None
             parts = [(token.content, "")] if token.info == "python" else commands(token.content, token.info)
@@ -130,6 +131,12 @@ def test_examples_work_as_printed(page, request):
         except Exception as error:
             error.add_note(f"{example.place}: {example.text}")
             raise
+
+
+@each_page
+def test_no_example_escapes_by_its_language(page):
+    others = (token for token in tokens(page) if token.type == "fence" and token.info not in LANGUAGES)
+    assert not [token.content for token in others if re.search(r"(?m)^(\$ |lexent )", token.content)]
 
 
 def test_few_examples_are_not_run():
