@@ -118,9 +118,8 @@ def trials(workspace, study, compounds, selection):
         retrieved = [*applications(workspace, study, compound, selection)]
         drawn = rng.sample(retrieved, min(DRAWS[selection][1], len(retrieved)))
         chosen = [Trial(number, study.sentences[number].text, rule) for number, rule, _ in drawn]
-        for place, (chains, at, target, allowed) in dict(
-            checker.attempts(chosen, compound.text) if drawn else ()
-        ).items():
+        attempts = checker.attempts(chosen, compound.text, blocked=True) if drawn else ()
+        for place, (chains, at, target, allowed) in dict(attempts).items():
             number, rule, sense = drawn[place]
             sentence = study.sentences[number]
             left = Weighed.of(context.senses, at, sentence.counts)

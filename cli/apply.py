@@ -64,11 +64,13 @@ def apply(
     format: FormatOption = Format.table,
 ) -> None:
     """List the terms that a text entails, best first. 'apply "I saw a dog"' gives animal."""
+    from ..inference.applying import rare_collections
     from ..text.lists import read_list
 
     if (text is None) == (file is None):
         raise InputError('Give either a text, as in: lexent apply "I saw a dog", or --file.')
     home = workspace(ctx)
+    ctx.with_resource(rare_collections())
     home.contexts.parser.lean = True
     limit = most_shown(limit, format)
     results = home.apply_each(

@@ -106,21 +106,21 @@ def emit(rows: Iterable[Mapping[str, object]], format: Format, columns: Sequence
 
 def printable(text: str) -> str:
     """`text` with its control characters spelled out, so that it cannot steer a terminal."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+    return text if text.isprintable() else _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def _cell(value: object) -> str:
+    if type(value) is str:
+        return printable(value)
     match value:
-        case str():
-            return printable(value)
+        case float():
+            return f"{value:.3f}"
         case None:
             return "-"
         case bool():
             return "yes" if value else "no"
         case int():
             return f"{value:,}"
-        case float():
-            return f"{value:.3f}"
         case list() | tuple():
             return ", ".join(map(_cell, value)) or "-"
     return printable(str(value))
@@ -139,10 +139,11 @@ def _aligned(rows: Sequence[Mapping[str, object]], columns: Sequence[str]) -> st
     padded = []
     for column in columns:
         values = [row.get(column) for row in rows]
-        numeric = any(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+        numeric = any(issubclass(kind, int | float) and kind is not bool for kind in set(map(type, values)))
         cells = [printable(column), *map(_cell, values)]
-        width = max(map(_width, cells))
-        cells.insert(1, "-" * (width if column != columns[-1] or numeric else _width(cells[0])))
-        gaps = (" " * (width - _width(cell)) for cell in cells)
-        padded.append([gap + cell if numeric else cell + gap for cell, gap in zip(cells, gaps, strict=True)])
+        widths = [*map(len if "".join(cells).replace("⇒", "").isascii() else _width, cells)]
+        width, justify = max(widths), str.rjust if numeric else str.ljust
+        cells = [justify(cell, width + len(cell) - own) for cell, own in zip(cells, widths, strict=True)]
+        cells.insert(1, "-" * (width if column != columns[-1] or numeric else widths[0]))
+        padded.append(cells)
     return "\n".join("  ".join(line).rstrip() for line in zip(*padded, strict=True))

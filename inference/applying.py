@@ -22,9 +22,10 @@ from .senses import Chances
 
 DEPTH = 8
 
-#: With the fitted floor and no hypothesis, a sense this unlikely can lift no term over it.
-_FAINT = 0.03
+#: With the fitted floor and no hypothesis, a sense this unlikely seldom lifts a term over it.
+_FAINT = 0.05
 _WEAKEST_CHAIN = 0.1
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class Application(msgspec.Struct, frozen=True, gc=False):
@@ -58,22 +59,26 @@ class Application(msgspec.Struct, frozen=True, gc=False):
 
     def as_dict(self) -> dict[str, object]:
         """The application as plain values, as JSON output shows it."""
-        (first, pair), terms = self.chain.steps[0], self.chain.terms
-        direct = len(terms) == 2
+        steps = self.chain.steps
+        (first, pair), direct, via, resource = steps[0], len(steps) == 1, [], steps[0].rule.resource
+        for rule, _ in steps[1:]:
+            via.append(rule.lhs)
+            if rule.resource != first.resource:
+                resource = "+".join(sorted({step.rule.resource for step in steps}))
         return {
             "sentence": self.sentence,
             "term": self.term,
-            "span": self.span,
+            "span": self.text[self.start : self.end],
             "start": self.start,
             "end": self.end,
             "rule": f"{first.lhs} ⇒ {self.term}",
             "lhs": first.lhs,
             "rhs": self.term,
             "relation": self.chain.relation,
-            "via": list(first.via) if direct else terms[1:-1],
+            "via": list(first.via) if direct else via,
             "sense": pair.lhs if pair else None,
-            "resource": "+".join(sorted({rule.resource for rule, _ in self.chain.steps})),
-            "polarity": self.polarity.value,
+            "resource": resource,
+            "polarity": str(self.polarity),
             "prior": first.prior if direct else self.chain.prior,
             "likelihood": self.likelihood,
             "weight": self.weight,
@@ -117,7 +122,7 @@ class Applier:
         """Each sentence's applications: the entailed terms by falling weight, and then the blocked ones."""
         done = 0
         for batch in batches:
-            with _no_collection():
+            with rare_collections():
                 results = self._batch(batch, done + 1)
             done += len(batch)
             yield from results
@@ -193,15 +198,16 @@ class Applier:
 
 
 @contextmanager
-def _no_collection() -> Iterator[None]:
-    """A batch makes a million small objects. Searching them for cycles as they come takes a sixth of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
+def rare_collections() -> Iterator[None]:
+    """Applying keeps a million small objects. The usual search for cycles takes a fifth of the time."""
+    if (usual := gc.get_threshold())[0] in (0, _OBJECTS_BETWEEN_COLLECTIONS):
+        yield
+        return
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.set_threshold(*usual)
 
 
 def _promise(route: Route, chances: Chances) -> tuple[float, float]:

@@ -1,19 +1,19 @@
 """Context checks for a study: whether a rule that retrieved a text applies in it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from ..kg.chains import Chain, single_steps
 from ..kg.rule import Rule
 from ..text.embeddings import Encoded
+from ..text.parallel import batches
 from ..text.parsing import Parse
 from ..text.terms import Term
 from .alignment_words import Sentence
 from .applying_words import Mention, readings_of
 from .context import Context, Occurrence, Target
 
-_TEXTS_AT_A_TIME = 1000
+_TRIALS_AT_A_TIME = 1000
 _TEXTS_REMEMBERED = 3000
 #: A longer text, in characters, is read in a window of this size around the rule's left side.
 _WINDOW = 1000
@@ -44,55 +44,58 @@ class Checker:
         self, context: Context, parses: Callable[[Sequence[int]], Mapping[int, Parse]] = lambda ids: {}
     ) -> None:
         self._context, self._parses = context, parses
-        self._read: dict[str, tuple[Sentence, Encoded | None]] = {}
+        self._sentences: dict[str, Sentence] = {}
+        self._encoded: dict[str, Encoded] = {}
 
     def passes(self, trials: Sequence[Trial], hypothesis: str) -> list[bool]:
         """Whether each rule is allowed and likely enough at some occurrence of its left side."""
         context, fitted, passed = self._context, self._context.parameters, [False] * len(trials)
-        for place, (chains, at, target, allowed) in self.attempts(trials, hypothesis):
-            if allowed and not passed[place]:
-                floor = fitted.fused_floor if trials[place].rule.sources else fitted.study_floor
-                passed[place] = context.towards(chains, at, target) >= floor
+        fused = {one.name for one in context.rules.reader.resources.values() if one.method == "build fused"}
+        for place, (chains, at, target, _) in self.attempts(trials, hypothesis):
+            floor = fitted.fused_floor if trials[place].rule.resource in fused else fitted.study_floor
+            passed[place] = passed[place] or context.towards(chains, at, target) >= floor
         return passed
 
-    def attempts(self, trials: Sequence[Trial], hypothesis: str) -> Iterator[tuple[int, Attempt]]:
-        """Each occurrence of each trial's left side, with the trial's position."""
+    def attempts(
+        self, trials: Sequence[Trial], hypothesis: str, blocked: bool = False
+    ) -> Iterator[tuple[int, Attempt]]:
+        """Each occurrence of each trial's left side that is allowed, or `blocked` too, with the trial's position."""
         context = self._context
         targets = context.targets(hypothesis, {trial.rule.rhs for trial in trials})
         terms = {lhs: Term(lhs, context.analyzer) for lhs in {trial.rule.lhs for trial in trials}}
         context.senses.learn(terms)
-        context.prepare({targets[trial.rule.rhs].intermediate(trial.rule.lhs) for trial in trials})
-        order = sorted(range(len(trials)), key=lambda place: trials[place].id)
-        by_text = [[*places] for _, places in groupby(order, lambda place: trials[place].id)]
-        for first in range(0, len(by_text), _TEXTS_AT_A_TIME):
-            places = [place for group in by_text[first : first + _TEXTS_AT_A_TIME] for place in group]
+        for places in batches(sorted(range(len(trials)), key=lambda at: trials[at].id), _TRIALS_AT_A_TIME):
             texts = {place: _window(trials[place].text, terms[trials[place].rule.lhs]) for place in places}
-            self._learn({texts[p]: trials[p].id if texts[p] == trials[p].text else None for p in places})
+            self._parse({texts[p]: trials[p].id if texts[p] == trials[p].text else None for p in places})
             found = [
-                (place, self._mentions(texts[place], terms[trials[place].rule.lhs], trials[place].rule))
-                for place in places
+                (place, rule, mention)
+                for place, rule in ((place, trials[place].rule) for place in places)
+                for mention in self._mentions(texts[place], terms[rule.lhs], rule)
+                if blocked or _allows(mention, rule)
             ]
-            rows = context.occurrences([(self._read[texts[place]][0], own) for place, own in found])
-            flat = [(place, at) for (place, _), row in zip(found, rows, strict=True) for at in row]
-            occurrences = context.reread([(at, self._read[texts[place]][1]) for place, at in flat])
-            for (place, _), at in zip(flat, occurrences, strict=True):
-                rule = trials[place].rule
-                yield place, Attempt(single_steps(rule), at, targets[rule.rhs], _allows(at.mention, rule))
+            context.prepare({targets[rule.rhs].intermediate(rule.lhs) for _, rule, _ in found})
+            occurrences = self._occurrences([(texts[place], mention) for place, _, mention in found])
+            for (place, rule, mention), at in zip(found, occurrences, strict=True):
+                yield place, Attempt(single_steps(rule), at, targets[rule.rhs], _allows(mention, rule))
 
-    def _learn(self, ids: Mapping[str, int | None]) -> None:
-        """Parse and embed texts. A hypothesis's rows share many, so the latest are kept."""
-        if len(self._read) > _TEXTS_REMEMBERED:
-            self._read = {text: self._read[text] for text in ids if text in self._read}
-        new = {text: id for text, id in ids.items() if text not in self._read}
+    def _parse(self, ids: Mapping[str, int | None]) -> None:
+        """Read texts as sentences. A hypothesis's rows share many, so the latest are kept."""
+        if len(self._sentences) > _TEXTS_REMEMBERED:
+            self._sentences, self._encoded = {}, {}
+        new = {text: id for text, id in ids.items() if text not in self._sentences}
         stored = self._parses([id for id in new.values() if id is not None])
-        sentences = self._context.read(
-            [*new], [None if id is None else stored.get(id) for id in new.values()]
+        parses = [None if id is None else stored.get(id) for id in new.values()]
+        self._sentences.update(zip(new, self._context.read([*new], parses), strict=True))
+
+    def _occurrences(self, found: Sequence[tuple[str, Mention]]) -> list[Occurrence]:
+        self._encoded |= self._context.encode(text for text, _ in found if text not in self._encoded)
+        rows = self._context.occurrences([(self._sentences[text], [mention]) for text, mention in found])
+        return self._context.reread(
+            [(at, self._encoded.get(text)) for (text, _), (at,) in zip(found, rows, strict=True)]
         )
-        encoded = self._context.encode(new)
-        self._read.update((one.text, (one, encoded.get(one.text))) for one in sentences)
 
     def _mentions(self, text: str, term: Term, rule: Rule) -> list[Mention]:
-        sentence, senses = self._read[text][0], self._context.senses
+        sentence, senses = self._sentences[text], self._context.senses
         spans = (tuple(range(first, first + len(term.words))) for first in term.starts(sentence.tokens))
         found = (Mention.at(sentence, span) for span in spans)
         return [one._replace(readings=readings_of([rule.lhs], rule.pos or one.pos, senses)) for one in found]

@@ -10,7 +10,7 @@ from .context import Occurrence
 from .polarity import Polarity
 
 #: Chains are followed from the senses that are at least this likely.
-_PLAUSIBLE = 0.15
+_PLAUSIBLE = 0.2
 _GROUPINGS_KEPT = 20_000
 
 Fault = Literal["", "pos", "logic", "sense"]

@@ -74,15 +74,16 @@ def _is_bare_predicate(parse: "Parse", node: int) -> bool:
 
 
 def _is_distributive(parse: "Parse", node: int) -> bool:
-    forms, head = parse.forms, parse.heads[node]
-    if parse.deps[node] == "pobj":
+    forms, head, dep = parse.forms, parse.heads[node], parse.deps[node]
+    if dep == "pobj":
         before = tuple(form.lower() for form in forms[max(head - 1, 0) : head + 1])
-        if before in _THROUGHOUT or before[-1:] in _THROUGHOUT:
-            return True
-    return any(
-        forms[at] in _WHOLE and parse.heads[at] == node and forms[at - 1].lower() not in ("a", "an")
-        for at in range(max(node - 3, 1), node)
-    )
+        return before in _THROUGHOUT or before[-1:] in _THROUGHOUT
+    if dep not in ("nsubj", "nsubjpass", "dobj") or not any(form in _WHOLE for form in forms[:node]):
+        return False
+    determiners = [forms[at].lower() for at in parse.children(node, "det", "poss")]
+    whole = any(forms[at] in _WHOLE for at in parse.children(node, "amod"))
+    # "Whole milk" names a kind, and "The whole film is a metaphor" says what the film is.
+    return whole and determiners not in ([], ["a"], ["an"]) and not parse.children(head, "attr")
 
 
 Spellings = list[tuple[str, ...]]

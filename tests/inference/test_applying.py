@@ -57,6 +57,7 @@ def own(workspace, load_rules, wordnet_workspace):
         ("The whole house was damp", ["porch"], []),
         ("It rained throughout France", ["Paris"], []),
         ("The house was damp", [], ["porch"]),
+        ("The whole house was a gift", [], ["porch"]),
         ("He did not paint the whole house", [], ["porch"]),
         ("They ship the goods", ["transport"], ["vessel"]),
         ("She flew to Turkey", ["country"], ["poultry"]),
@@ -168,6 +169,7 @@ def test_other_processes_parse_a_long_text_to_the_same_result(own, monkeypatch):
         "They lay on the beach.",
         "My dog barked.",
     ]
+    usual = gc.get_threshold()
     alone = [*own.apply_each(texts, jobs=1)]
     assert [[(one.sentence, one.term) for one in found] for found in alone] == [
         [(1, "water")],
@@ -178,7 +180,7 @@ def test_other_processes_parse_a_long_text_to_the_same_result(own, monkeypatch):
     ]
     monkeypatch.setattr(own.contexts.parser, "parse_all", None)
     assert [*own.apply_each(texts, jobs=2)] == alone
-    assert gc.isenabled()
+    assert gc.get_threshold() == usual
 
 
 def test_the_network_reads_only_texts_that_may_lead_to_a_hypothesis(own, monkeypatch):
