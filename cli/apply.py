@@ -1,5 +1,6 @@
 """`lexent apply`."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from itertools import chain
@@ -71,6 +72,8 @@ def apply(
         raise InputError('Give either a text, as in: lexent apply "I saw a dog", or --file.')
     home = workspace(ctx)
     ctx.with_resource(rare_collections())
+    # Freeing the rules one by one at exit would take a second.
+    ctx.call_on_close(gc.freeze)
     home.contexts.parser.lean = True
     limit = most_shown(limit, format)
     results = home.apply_each(

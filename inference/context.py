@@ -173,7 +173,9 @@ class Context:
         chance = (
             both_match(chains, at.chances, target.occurrence.chances) if has_senses else chains[0].strength
         )
-        weights = self.parameters.sense_fit if has_senses else self.parameters.plain_fit
+        # A chain that ends with no sense may be about any of the hypothesis word's.
+        known = has_senses and any(chain.steps[-1].senses for chain in chains)
+        weights = self.parameters.sense_fit if known else self.parameters.plain_fit
         fit = self.fit(chains[0], at, target)
         return logistic(weights, fit.evidence(chance)) if fit and chains[0].strength else chance
 

@@ -146,7 +146,8 @@ def prior_shares(senses: Sequence[tuple[Reading, SensePair]]) -> NDArray[np.floa
         sense_share(pair.lhs_count, pair.lhs_total, pair.lhs_rank, pair.lhs_senses) * sizes[reading] / total
         for reading, pair in senses
     ]
-    return np.array(shares) / max(math.fsum(shares), 1.0)
+    named = max(math.fsum(shares), 1.0)
+    return np.array([share / named for share in shares])
 
 
 def _entries(rules: Sequence[Rule]) -> dict[str, dict[str, Sense]]:

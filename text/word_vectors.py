@@ -41,7 +41,8 @@ class WordVectors:
 
     def bags(self, bags: Sequence[Sequence[str]]) -> Vectors:
         """A unit vector for each group of words, or zero for an empty one."""
-        return unit(np.array([self.each(bag or [""]).sum(axis=0) for bag in bags]))
+        rows = (self.each(bag or [""]) for bag in bags)
+        return unit(np.array([np.ones(len(own), np.float32) @ own for own in rows]))
 
     def _of_pieces(self, word: str) -> Vectors:
         ids = self._embedder.tokenizer.encode(word, add_special_tokens=False).ids

@@ -9,11 +9,15 @@ import subprocess
 import sys
 
 import pytest
+from msgspec.structs import replace
 
 import lexent
 from lexent import InputError, NotFoundError
 from lexent.api import applying
+from lexent.inference.applying_checks import Checker, Trial
 from lexent.inference.context_model import FITTED
+from lexent.kg.chains import join, single_steps
+from lexent.kg.rule import Rule
 from lexent.progress import Progress
 from lexent.text.embeddings import Embedder
 
@@ -128,6 +132,17 @@ def test_a_hypothesis_picks_its_terms_and_their_sense(wordnet_workspace):
         for phrase in ("industrial plant", "flowering plant")
     )
     assert fits > 2 * max(misfits, FITTED.fit_floor)
+
+
+def test_a_chain_that_ends_with_no_sense_is_no_likelier_than_its_last_rule_would_be(wordnet_workspace):
+    context, hypothesis = wordnet_workspace.contexts.get("en"), "water pollution"
+    (port,) = wordnet_workspace.rules(lhs="Sydney", rhs="port")
+    alone = Rule("Sydney", "water", prior=0.3, contexts=("upward",))
+    ((_, (direct, at, target, _)),) = Checker(context).attempts(
+        [Trial(0, "Fires reached Sydney", alone)], hypothesis
+    )
+    chain = join(single_steps(port)[0], single_steps(replace(alone, lhs="port"))[0])
+    assert context.towards([chain], at, target) <= context.towards(direct, at, target) < FITTED.fit_floor
 
 
 def test_a_hypothesis_of_one_term_means_any_of_its_senses(wordnet_workspace):
