@@ -15,6 +15,7 @@ from ..kg.resource import Provenance, Source
 from ..kg.rule import DEFAULT_CONTEXTS, UNRATED, Rule, SensePair, normal_lang, normal_term
 from ..kg.tabular import NO_CONTEXT
 from ..ontology.relations import context_named, pos_named, relation_named
+from ..progress import Progress
 from ..text.table_rows import shown
 from ..text.tables import Row, read_table
 from .base import Columns, Encoding, LoadEnv
@@ -59,7 +60,23 @@ def load(
         delimiter=delimiter,
     )
     rules = _rules(rows, relation_named(relation), env.lang)
-    return Source(_tidied(rules) if tidy else rules, Provenance(origin=path.name))
+    return Source(
+        _tidied(rules) if tidy else _noting_capitals(rules, env.progress), Provenance(origin=path.name)
+    )
+
+
+def _noting_capitals(rules: Iterator[Rule], progress: Progress) -> Iterator[Rule]:
+    """Say so if many terms have capitals, since only the table's author knows whether they are meant."""
+    first = list(islice(rules, 1000))
+    terms = [term for rule in first if not rule.lang.startswith("de") for term in (rule.lhs, rule.rhs)]
+    capitals = [term for term in terms if term[:1].isupper()]
+    yield from first
+    yield from rules
+    if len(capitals) > len(terms) / 4:
+        progress.note(
+            f"Many terms start with a capital, as {capitals[0]!r} does. They are kept so, and match only text that "
+            "has the capital. If it is only style, load the table again with --tidy."
+        )
 
 
 def _tidied(rules: Iterator[Rule]) -> Iterator[Rule]:

@@ -112,3 +112,18 @@ def test_any_text_is_a_term(workspace, tmp_path, terms):
     workspace.export("turtle", tmp_path / "out.ttl", resource="in")
     workspace.load("rdf", tmp_path / "out.ttl")
     assert {rule.lhs for rule in workspace.rules(resource="out")} == terms
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "noted"),
+    [
+        ("Lakes,Water\nOak,tree", [], True),
+        ("Lakes,Water\nOak,tree", ["--tidy"], False),
+        ("See,Wasser", ["--lang", "de"], False),
+        ("lake,water\nEinstein,physicist", [], False),
+    ],
+)
+def test_capitals_that_may_be_only_style_are_pointed_out(cli, tmp_path, rows, options, noted):
+    (tmp_path / "mine.csv").write_text(f"lhs,rhs\n{rows}\n")
+    result = cli("load", "table", tmp_path / "mine.csv", *options)
+    assert result.code == 0 and ("--tidy" in result.err) == noted
