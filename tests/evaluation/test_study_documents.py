@@ -1,7 +1,6 @@
 import csv
 import io
 import re
-import shutil
 import subprocess
 from html.parser import HTMLParser
 
@@ -55,14 +54,20 @@ def test_markdown_and_latex_escape_text(report):
     )
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex: texlive-latex-recommended")
-def test_latex_compiles_whatever_the_names(studies, report, tmp_path):
+def test_latex_compiles_whatever_the_names(studies, report, tmp_path, program):
     titles = {"tight": "a_b & 50% $x^2$ #{~}\\", "loose": "[é ą α 水\n\n*]"}
     studies.report("s", titles=titles).write(tmp_path / "tables.tex")
     paper = (
         r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}\input{tables}\end{document}"
     )
-    command = ["pdflatex", "-halt-on-error", "-draftmode", "-no-shell-escape", "-jobname=paper", paper]
+    command = [
+        program("pdflatex", "texlive-latex-recommended"),
+        "-halt-on-error",
+        "-draftmode",
+        "-no-shell-escape",
+        "-jobname=paper",
+        paper,
+    ]
     done = subprocess.run(
         command, cwd=tmp_path, capture_output=True, text=True, errors="replace", timeout=120
     )
