@@ -128,3 +128,10 @@ def test_bad_lin_files(workspace, tmp_path, text, message):
     (tmp_path / "sims").write_text(text)
     with pytest.raises(InputError, match=message):
         workspace.load("lin-prox", tmp_path / "sims")
+
+
+def test_a_words_rare_part_of_speech_weighs_little(wordnet_workspace):
+    assert {rule.pos for rule in wordnet_workspace.rules(lhs="dog", limit=8)} == {"n"}
+    (rule,) = wordnet_workspace.rules("chase", "dog", relation="syn")
+    # The verb has one of the word's 8 senses and 2 of its 44 sightings.
+    assert rule.prior == 0.95 and rule.weight < 0.95 * 3 / 52
