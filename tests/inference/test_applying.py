@@ -136,12 +136,12 @@ def test_a_hypothesis_picks_its_terms_and_their_sense(wordnet_workspace):
 
 def test_a_chain_that_ends_with_no_sense_is_no_likelier_than_its_last_rule_would_be(wordnet_workspace):
     context, hypothesis = wordnet_workspace.contexts.get("en"), "water pollution"
-    (port,) = wordnet_workspace.rules(lhs="Sydney", rhs="port")
+    (capital,) = wordnet_workspace.rules(lhs="Sydney", rhs="state capital")
     alone = Rule("Sydney", "water", prior=0.3, contexts=("upward",))
     ((_, (direct, at, target, _)),) = Checker(context).attempts(
         [Trial(0, "Fires reached Sydney", alone)], hypothesis
     )
-    chain = join(single_steps(port)[0], single_steps(replace(alone, lhs="port"))[0])
+    chain = join(single_steps(capital)[0], single_steps(replace(alone, lhs="state capital"))[0])
     assert context.towards([chain], at, target) <= context.towards(direct, at, target) < FITTED.fit_floor
 
 
