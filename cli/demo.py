@@ -90,6 +90,11 @@ def _rules(tour: _Tour) -> None:
     tour.run("load", "lin-dep", "--only-rhs", words, done=tour.has("lin-dep"))
     tour.run("rules", "--rhs", "water", "--resource", "lin-dep", "--limit", 5)
 
+    tour.say("The two fused: Lin's neighbours get a type and a prior")
+    tour.run("build", "fused", done=tour.has("fused"))
+    tour.run("rules", "--rhs", "crime", "--resource", "fused", "--relation", "untyped", "--limit", 5)
+    tour.run("rules", "--rhs", "crime", "--resource", "fused", "--relation", "cohypo", "--limit", 3)
+
 
 def _generality(tour: _Tour) -> None:
     tour.say("Generality (Pais et al. 2014), with the counts of a corpus")
@@ -140,6 +145,7 @@ def _next_steps(tour: _Tour, budget: int) -> None:
     for command in (
         ["rules", "--lhs", "poodle", "--depth", "3", "--relation", "hypo"],
         ["explain", "mammal", "whale"],
+        ["apply", "He does not own a dog", "--limit", "5"],
         ["generality", "order", "poodle", "dog", "animal", "cat"],
         ["export", "solr", "--rhs", "water", "--rhs", "vehicle", "-o", "synonyms.txt"],
         ["eval", "report", _study(budget), "--html", "report.html"],
