@@ -20,7 +20,7 @@ from ..kg.selection import Names
 from ..text import embeddings
 from ..text.embedding_cache import KeptVectors
 from ..text.parallel import Workers, batches, map_shards
-from ..text.parsing import Parse, Parser
+from ..text.parsing import Parse
 from ..text.sentences import units
 from ..text.word_vectors import WordVectors
 
@@ -146,7 +146,6 @@ class Contexts:
 
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
-        self.parser = Parser(workspace.downloads)
         self.vectors_folder = workspace.downloads.cache / "vectors"
         self.vectors: dict[str | None, tuple[WordVectors, KeptVectors]] = {}
         self._held: dict[tuple[str, str | None], Context] = {}
@@ -175,7 +174,7 @@ class Contexts:
         if not held and (remark := _lacking(english, parses, embeds)):
             workspace.progress.note(remark)
         vectors = self.vectors[model] if embeds else (None, None)
-        self._held[lang, model] = Context(workspace, analyzer, self.parser if parses else None, *vectors)
+        self._held[lang, model] = Context(workspace, analyzer, workspace.parser if parses else None, *vectors)
         return self._held[lang, model]
 
 

@@ -73,13 +73,11 @@ def read_sentences(
         text: read_sentence(text, analyzer) for text in dict.fromkeys(side for pair in pairs for side in pair)
     }
     if parse:
-        from ..text.parsing import Parser
-
         if analyzer.base_lang != "en":
             raise InputError(
                 f"Polarity from a parse is for English, not {analyzer.lang!r}. Leave out --parse."
             )
-        parses = Parser(workspace.downloads).parse_all(list(read))
+        parses = workspace.parser.parse_all(list(read))
         if len(read) > _QUICK:
             parses = workspace.progress.track(parses, "Parsing", len(read), "sentences", step=100)
         read = {text: read_sentence(text, analyzer, found) for text, found in zip(read, parses, strict=True)}

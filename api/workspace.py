@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..kg.validation import Validation
     from ..text.embeddings import Embedder
     from ..text.lemmas import Analyzer
+    from ..text.parsing import Parser
     from .applying import ApplyOptions, Contexts
     from .corpora import Corpora
     from .entailment import Entailment
@@ -110,6 +111,13 @@ class Workspace(RuleGraph):
         from ..downloads.cache import Downloads
 
         return Downloads(progress=self.progress)
+
+    @cached_property
+    def parser(self) -> "Parser":
+        """The English parser, which is loaded once."""
+        from ..text.parsing import Parser
+
+        return Parser(self.downloads)
 
     @cached_property
     def corpus(self) -> "Corpora":

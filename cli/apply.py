@@ -74,7 +74,7 @@ def apply(
     ctx.with_resource(rare_collections())
     # Freeing the rules one by one at exit would take a second.
     ctx.call_on_close(gc.freeze)
-    home.contexts.parser.lean = True
+    home.parser.lean = True
     limit = most_shown(limit, format)
     results = home.apply_each(
         (line for _, line in read_list(file, encoding)) if file else [text or ""],

@@ -46,7 +46,9 @@ def entails(
     typed = [(text, hypothesis)] if text is not None and hypothesis is not None else []
     if (text is not None) if file else not typed:
         raise InputError("Give a text and a hypothesis, each in quotes, or else --file.")
-    proofs = workspace(ctx).entailment.pairs(
+    home = workspace(ctx)
+    home.parser.lean = True
+    proofs = home.entailment.pairs(
         file or typed,
         encoding=encoding,
         columns=column_names(columns),

@@ -38,7 +38,7 @@ def terms(workspace, text, **options):
 def own(workspace, load_rules, wordnet_workspace):
     """A few rules of a user's own. The models are shared with other tests, since they are slow to load."""
     load_rules("lhs,rhs,relation\nlay,produce,untyped\nlake,water,hypo\ndog,pet,hypo\nhot dog,food,hypo\n")
-    workspace.contexts.parser = wordnet_workspace.contexts.parser
+    workspace.parser = wordnet_workspace.parser
     workspace.contexts.vectors = wordnet_workspace.contexts.vectors
     return workspace
 
@@ -193,7 +193,7 @@ def test_other_processes_parse_a_long_text_to_the_same_result(own, monkeypatch):
         [],
         [(5, "pet")],
     ]
-    monkeypatch.setattr(own.contexts.parser, "parse_all", None)
+    monkeypatch.setattr(own.parser, "parse_all", None)
     assert [*own.apply_each(texts, jobs=2)] == alone
     assert gc.get_threshold() == usual
 
