@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 import zstandard
+from pyoxigraph import NamedNode
 
 from ..ontology.vocabulary import RESOURCE, RULE, SENSE, SENSE_PAIR, slug, term_iri
 from . import bundles
@@ -29,6 +30,14 @@ def _decimal(value: float) -> str:
     return f"{value:.20f}" if "e" in written else written
 
 
+def _is_iri(sense: str) -> bool:
+    """Whether a sense is named by the IRI of a concept in its source, as those of SKOS and OWL are."""
+    try:
+        return sense.startswith(("http://", "https://", "urn:")) and NamedNode(sense).value == sense
+    except ValueError:
+        return False
+
+
 def resource_node(name: str) -> str:
     return f"<{RESOURCE}{slug(name)}>"
 
@@ -44,7 +53,7 @@ class RuleWriter:
         self._terms: dict[tuple[str, str], tuple[str, str]] = {}
         self._pairs: set[str] = set()
         self._kind = cache(self._describe_kind)
-        self._sense = cache(slug)
+        self._senses: dict[str, str] = {}
 
     def _describe_kind(self, relation: str, pos: str, contexts: tuple[str, ...]) -> str:
         flags = "".join(f";lx:context lx:{name}" for name in contexts)
@@ -62,8 +71,10 @@ class RuleWriter:
 
     def _evidence(self, rule: Rule, out: list[str]) -> str:
         parts = [f";lx:usage {_text(label)}" for label in rule.usage] if rule.usage else []
+        senses = self._senses
         for pair in rule.senses:
-            left, right = self._sense(pair.lhs), self._sense(pair.rhs)
+            left = senses.get(pair.lhs) or senses.setdefault(pair.lhs, slug(pair.lhs))
+            right = senses.get(pair.rhs) or senses.setdefault(pair.rhs, slug(pair.rhs))
             node = f"<{SENSE_PAIR}{self._name}:{left}:{right}>"
             if node not in self._pairs:
                 self._pairs.add(node)
@@ -101,9 +112,11 @@ class RuleWriter:
         return "".join(out) + self._bundles("rhs", lang, term, records)
 
     def rest(self, glosses: Iterable[tuple[str, str]]) -> Iterator[str]:
-        """The statements that must wait for the last rule: bundles by left side, and definitions of senses."""
+        """The statements that must wait for the last rule: bundles by left side, and what is known of senses."""
         for lang, term, records in self._by_lhs.groups():
             yield self._bundles("lhs", lang, term, records.split(b"\n"))
+        for sense in filter(_is_iri, self._senses):
+            yield f"<{SENSE}{slug(sense)}> skos:exactMatch <{sense}>;void:inDataset {self._resource}.\n"
         for sense, gloss in glosses:
             yield f"<{SENSE}{slug(sense)}> skos:definition {_text(gloss)};void:inDataset {self._resource}.\n"
 

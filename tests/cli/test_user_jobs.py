@@ -55,6 +55,11 @@ def test_a_thesaurus_is_queried_and_published(cli, workspace, serving, plain_sto
     expected = [{"lhs": "röykkiöt"}]
     assert cli("sparql", query, "--format", "json").json == expected
 
+    own = (
+        "SELECT DISTINCT ?concept { ?rule lx:lhs en:cairns ; lx:senses/lx:lhsSense/skos:exactMatch ?concept }"
+    )
+    assert workspace.sparql(own) == [{"concept": "urn:cairn"}]
+
     with serving(workspace) as url, plain_store() as store:
         asked = Request(f"{url}/sparql", urlencode({"query": query}).encode(), {"Accept": "text/csv"})
         with build_opener(ProxyHandler({})).open(asked) as reply:
