@@ -30,14 +30,16 @@ def load(
     path: Annotated[Path, "The file of clusters."],
     *,
     env: LoadEnv,
-    labels: Annotated[Path, "A table with the columns cluster (such as N12) and label, one label to a row."],
+    label_file: Annotated[
+        Path, "A table with the columns cluster (such as N12) and label, one label to a row."
+    ],
     columns: Columns = None,
     encoding: Encoding = None,
 ) -> Source:
     """Clustering By Committee's clusters, labelled from a table."""
     names: defaultdict[str, list[str]] = defaultdict(list)
     for row in read_table(
-        labels, ["cluster", "label"], columns=columns, aliases={"cluster": ["id"]}, encoding=encoding
+        label_file, ["cluster", "label"], columns=columns, aliases={"cluster": ["id"]}, encoding=encoding
     ):
         cluster = row.filled("cluster").upper()
         names[f"N{cluster}" if cluster.isdecimal() else cluster].append(row.filled("label"))
@@ -53,14 +55,16 @@ def load(
         if not seen:
             raise InputError.at(path, None, "no cluster with members here. Is the file empty?")
         if seen.isdisjoint(names):
-            raise InputError.at(labels, None, f"it names no cluster of {path.name}. Write them as in N12.")
+            raise InputError.at(
+                label_file, None, f"it names no cluster of {path.name}. Write them as in N12."
+            )
         skipped.update("a labelled cluster that is not in the file" for _ in names.keys() - seen)
 
     provenance = Provenance(
         title="CBC's labelled clusters",
         citation="Pantel and Lin 2002; Pantel and Ravichandran 2004",
         origin=path.name,
-        parameters={"labels": Path(labels).name},
+        parameters={"label_file": Path(label_file).name},
     )
     return Source(rules(), provenance, skipped=skipped)
 

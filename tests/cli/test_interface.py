@@ -104,8 +104,6 @@ def test_an_option_has_one_short_form_and_one_kind_of_value(commands):
         for name, option in options(command).items():
             kind = option.type.name.removesuffix(" range").replace("choice", "str")
             shapes[name][kind, *option.opts[1:]].append(path)
-    # CBC's file of labels, and whose labels a study uses.
-    del shapes["--labels"]
     assert not {name: dict(found) for name, found in shapes.items() if len(found) > 1}
 
 

@@ -47,7 +47,7 @@ def load(source, path, **options):
 
 def load_cbc(path):
     (labels := path.with_name("labels.txt")).write_text("cluster,label\nN1,water\n")
-    return load("cbc", path, labels=labels)
+    return load("cbc", path, label_file=labels)
 
 
 def load_snow(path):

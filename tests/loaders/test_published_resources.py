@@ -115,7 +115,7 @@ def test_bad_snow_files(workspace, tmp_path, text, message):
 def test_cbc(cli, workspace, tmp_path):
     (clusters := tmp_path / "clusters").write_text(CLUSTERS)
     (labels := tmp_path / "labels.csv").write_text("cluster,label\nN1,water\n1,wetland\nN9,tree\n")
-    [resource] = cli("load", "cbc", clusters, "--labels", labels, "--format", "json").json
+    [resource] = cli("load", "cbc", clusters, "--label-file", labels, "--format", "json").json
     assert {(rule.lhs, rule.rhs, rule.score) for rule in workspace.rules(resource="cbc")} == {
         (word, label, score)
         for word, score in [("lake", 0.4), ("salt marsh", 0.2)]
@@ -141,4 +141,4 @@ def test_bad_cbc_files(workspace, tmp_path, clusters, labels, message):
     (tmp_path / "clusters").write_text(clusters)
     (tmp_path / "labels.csv").write_text(f"cluster,label\n{labels}\n")
     with pytest.raises(InputError, match=message):
-        workspace.load("cbc", tmp_path / "clusters", labels=tmp_path / "labels.csv")
+        workspace.load("cbc", tmp_path / "clusters", label_file=tmp_path / "labels.csv")
