@@ -1,5 +1,6 @@
 """Scoring a selection of rules against word pairs that people have labelled."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -122,6 +123,8 @@ def evaluate_pairs(
     name: str, pairs: Sequence[LabelledPair], scorer: Scorer, threshold: float = 0.0
 ) -> PairResult:
     """Measure a scorer. A pair with a score of at least `threshold` is a yes, and one with none ranks last."""
+    if math.isnan(threshold):
+        raise InputError("The threshold must be a number, not nan.")
     from scipy.stats import spearmanr
     from sklearn.metrics import average_precision_score
 

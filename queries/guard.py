@@ -9,6 +9,7 @@ from ..ontology.vocabulary import PREFIXES, TERM
 from .tokens import tokenise
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
+_FORMS = {"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"}
 _ESCAPED_LETTER = re.compile(r"\\\\|\\(?:u|U0000)00([46][1-9A-Fa-f]|[57][0-9Aa])")
 
 
@@ -30,7 +31,9 @@ def check(query: str) -> None:
         if any(leaf.keyword.startswith("SERVICE") for leaf in leaves):
             raise InputError("SERVICE is not accepted: a query may not call other hosts.") from None
         complaint = _plainly(str(error))
-        if any(leaf.keyword in ("“", "”", "‘", "’", "„") for leaf in leaves):
+        if tokens and _FORMS.isdisjoint(token.keyword for token in tokens):
+            complaint = "it needs one of the words SELECT, ASK, CONSTRUCT and DESCRIBE."
+        elif any(leaf.keyword in ("“", "”", "‘", "’", "„") for leaf in leaves):
             complaint = "it has a word processor's curly quotes. Type straight ones."
         elif "\xa0" in query:
             complaint = f"{complaint.rstrip('.')}. Replace its non-breaking spaces with plain ones."

@@ -71,6 +71,7 @@ def test_the_word_service_is_an_ordinary_term(graph):
     [
         ("DROP ALL", "Updates are not accepted"),
         ("PREFIX x: <urn:x> INSERT DATA { x:a x:b x:c }", "Updates are not accepted"),
+        ("SELEC ?x { ?x ?p ?o }", "one of the words SELECT"),
         ("SELECT ?x WHERE { ?x", "does not parse: error at 1:"),
         ("ASK { ?s foo:x ?o }", "1:15: a prefix is not declared.*lx, "),
         ("ASK { ?s lx:lhs water }", "expected a name, as in .* or text in quotes.$"),
