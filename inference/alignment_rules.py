@@ -4,7 +4,8 @@ from collections.abc import Container, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from ..kg.chains import Chain, explore, single_steps
+from ..kg.chain_search import explore
+from ..kg.chains import Chain, single_steps
 from ..kg.graph import RuleGraph, Selections
 from ..kg.priors import sense_share
 from ..kg.reader import Term

@@ -6,7 +6,8 @@ from functools import cache
 from typing import Literal
 
 from ..errors import InputError, NotFoundError
-from ..kg.chains import Chain, explore
+from ..kg.chain_search import explore
+from ..kg.chains import Chain
 from ..kg.graph import RuleGraph, Selections
 from ..kg.reader import Term
 from ..kg.resource import Resource

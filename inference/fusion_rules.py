@@ -7,7 +7,8 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from ..kg.chains import Chain, as_rules, explore
+from ..kg.chain_search import explore
+from ..kg.chains import Chain, as_rules
 from ..kg.priors import RELIABILITY, VALID_IF_CORRECT, rounded
 from ..kg.reader import Term
 from ..kg.rule import UNRATED, Rule, Side

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from .chains import Chain, as_rules, best_chains, explore, towards
+from .chain_search import best_chains, explore, towards
+from .chains import Chain, as_rules
 from .lookup import Lemmatiser, find_entries
 from .reader import Reader, Term
 from .rule import Rule, Side

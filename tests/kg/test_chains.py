@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexent import Rule, SensePair
-from lexent.kg.chains import as_rules, best_chains, explore, join, single_steps
+from lexent.kg.chain_search import best_chains, explore
+from lexent.kg.chains import as_rules, join, single_steps
 from lexent.kg.priors import lhs_share
 from lexent.ontology.relations import RELATIONS
 
