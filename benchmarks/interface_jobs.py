@@ -42,7 +42,7 @@ def _export(format: str) -> Job:
 
 _SAMPLE = "--corpus english --resource wn-d --hypotheses"
 _STUDY = "corpus='english', resource='wn-d', hypotheses="
-_PAIRS = "dict(pairs=[dict(text=t, hypothesis=h) for t, h in i.sentence_pairs[:1000]])"
+_PAIRS = "dict(pairs=[dict(text=t, hypothesis=h) for t, h in i.sentence_pairs[:100]])"
 _ITEM = "/api/studies/s/items/{item}"
 
 JOBS = [
@@ -84,7 +84,12 @@ JOBS = [
         "list(g.apply_each(i.sentences))",
         ("GET", "/api/apply", "dict(text=' '.join(i.sentences[:30]))"),
     ),
-    Job("pairs", "entails --file {sentence_pair_file}", "list(g.entailment.pairs(i.sentence_pairs))"),
+    Job(
+        "pairs",
+        "entails --file {sentence_pair_file}",
+        "list(g.entailment.pairs(i.sentence_pairs))",
+        ("POST", "/api/entails", _PAIRS),
+    ),
     Job(
         "",
         "generality pair 'A poodle barks.' 'A dog barks.'",
