@@ -166,7 +166,7 @@ class Contexts:
             bool(model) or (english and embeddings.installed()),
         )
         if embeds and model not in self.vectors:
-            embedder = embeddings.Embedder(model, workspace.progress)
+            embedder = embeddings.Embedder(model, workspace.progress) if model else workspace.embedder
             self.vectors[model] = (
                 WordVectors(embedder, self.vectors_folder),
                 KeptVectors(embedder, self.vectors_folder),

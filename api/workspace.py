@@ -229,10 +229,11 @@ class Workspace(RuleGraph):
 
         if isinstance(pairs, str | os.PathLike):
             pairs = read_word_pairs(pairs, columns, encoding)
-        return score(self, pairs, resource, lang, embeddings and self._embedder, self.progress)
+        return score(self, pairs, resource, lang, embeddings and self.embedder, self.progress)
 
     @cached_property
-    def _embedder(self) -> "Embedder":
+    def embedder(self) -> "Embedder":
+        """The default sentence model, which is loaded once."""
         from ..text.embeddings import Embedder
 
         return Embedder(progress=self.progress)

@@ -8,7 +8,7 @@ from itertools import compress
 
 import msgspec
 
-from ..kg.chains import Chain, as_rules
+from ..kg.chains import Chain, as_rules, resources_of
 from ..kg.rule import MAX_TERM_LENGTH, Rule
 from ..kg.search import Search
 from ..ontology.relations import PARTS_OF_SPEECH
@@ -60,11 +60,7 @@ class Application(msgspec.Struct, frozen=True, gc=False):
     def as_dict(self) -> dict[str, object]:
         """The application as plain values, as JSON output shows it."""
         steps = self.chain.steps
-        (first, pair), direct, via, resource = steps[0], len(steps) == 1, [], steps[0].rule.resource
-        for rule, _ in steps[1:]:
-            via.append(rule.lhs)
-            if rule.resource != first.resource:
-                resource = "+".join(sorted({step.rule.resource for step in steps}))
+        (first, pair), direct = steps[0], len(steps) == 1
         return {
             "sentence": self.sentence,
             "term": self.term,
@@ -75,9 +71,9 @@ class Application(msgspec.Struct, frozen=True, gc=False):
             "lhs": first.lhs,
             "rhs": self.term,
             "relation": self.chain.relation,
-            "via": list(first.via) if direct else via,
+            "via": list(first.via) if direct else [rule.lhs for rule, _ in steps[1:]],
             "sense": pair.lhs if pair else None,
-            "resource": resource,
+            "resource": first.resource if direct else resources_of(self.chain),
             "polarity": str(self.polarity),
             "prior": first.prior if direct else self.chain.prior,
             "likelihood": self.likelihood,
