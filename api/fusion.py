@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -133,7 +132,7 @@ def build(
         sides = env.graph.terms(resource=evidence.sources, lang=evidence.lang)
     else:
         sides = evidence.spellings(only_rhs, evidence.sources)
-    occurs = None if corpus is None else cache(lambda term: len(corpus.match(term)) > 0)
+    occurs = None if corpus is None else corpus.occurrence_test()
     fusion = Fusion(model, depth, neighbours, min_score, min_prior, occurs)
     glosses: dict[str, str] = {}
 

@@ -1,8 +1,7 @@
 """Writing synonym files for search engines."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ from ..kg.graph import Filters, Words
 from ..kg.rule import Rule
 from ..storage import replacing
 from ..text.files import plain_suffix, through_compression
+from ..text.parallel import batches
 from ..text.stopwords import function_word_test
 from .loading import listed_words
 
@@ -102,31 +102,19 @@ def _in_corpus(
     preferred: Collection[str],
 ) -> Iterator[Rule]:
     """The rules whose left side occurs in a corpus, and all those of the preferred resources."""
-    occurs = _occurrence_test(corpus)
+    occurs = corpus.occurrence_test()
     if rhs is None and lhs is None:
         # A corpus has few of WordNet's terms, so it is quicker to start from them than to read every rule.
         every = workspace.terms(**chosen)
         terms = workspace.progress.track(every, "Searching the corpus", len(every), "terms")
         spared = workspace.terms(resource=preferred, lang=chosen["lang"]) if preferred else ()
         wanted = sorted({*filter(occurs, terms), *spared})
-        batches = (wanted[at : at + _TERMS_AT_A_TIME] for at in range(0, len(wanted), _TERMS_AT_A_TIME))
         rules: Iterable[Rule] = chain.from_iterable(
-            workspace.iter_rules(None, batch, exact=True, **chosen) for batch in batches
+            workspace.iter_rules(None, batch, exact=True, **chosen)
+            for batch in batches(wanted, _TERMS_AT_A_TIME)
         )
     else:
         rules = workspace.iter_rules(rhs, lhs, **chosen)
     but = f", except those of {', '.join(sorted(preferred))}" if preferred else ""
     yield from (rule for rule in rules if rule.resource in preferred or occurs(rule.lhs))
     workspace.progress.note(f"Took only rules whose left side is in the corpus {corpus.name}{but}.")
-
-
-def _occurrence_test(corpus: "Corpus") -> Callable[[str], bool]:
-    @cache
-    def is_absent(word: str) -> bool:
-        # Most terms have a plain word whose lemma the corpus lacks, and so need no search.
-        if not (word.isascii() and word.isalpha()):
-            return False
-        lemma = corpus.analyzer.word_lemma
-        return all(corpus.lemma_id(one) is None for one in (word.lower(), lemma(word.lower()), lemma(word)))
-
-    return cache(lambda term: not any(map(is_absent, term.split())) and len(corpus.match(term)) > 0)

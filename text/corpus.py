@@ -1,8 +1,8 @@
 """A stored corpus, opened for reading."""
 
 import mmap
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, SupportsIndex
@@ -119,6 +119,19 @@ class Corpus:
         if len(ids) and len(others := self._matcher.remembered(unwanted)):
             return ids[others.take(others.searchsorted(ids), mode="clip") != ids]  # type: ignore[no-any-return]
         return ids
+
+    def occurrence_test(self) -> Callable[[str], bool]:
+        """A function that says whether any text holds a term, and remembers its answers."""
+
+        @cache
+        def is_absent(word: str) -> bool:
+            # Most terms have a plain word whose lemma the corpus lacks, and so need no search.
+            if not (word.isascii() and word.isalpha()):
+                return False
+            lemma = self.analyzer.word_lemma
+            return all(self.lemma_id(one) is None for one in (word.lower(), lemma(word.lower()), lemma(word)))
+
+        return cache(lambda term: not any(map(is_absent, term.split())) and len(self.match(term)) > 0)
 
     def spans(self, text: str, term: str) -> list[tuple[int, int]]:
         """The start and end of each occurrence of `term` in any text, by the rules of `match`."""
