@@ -1,7 +1,7 @@
 """Bundles: the rules that a resource has for one term, with their evidence, packed in a literal.
 
 A store reads the flat triples of a rule one scattered key at a time. A bundle gives all of a term's rules in one
-read, which is about twenty times faster. It is a JSON array of `Rule`s under Zstandard and Base64.
+read, which is several times faster. It is a JSON array of `Rule`s under Zstandard and Base64.
 """
 
 import binascii
@@ -11,7 +11,7 @@ import msgspec
 import zstandard
 
 from ..errors import StorageError
-from ..ontology.vocabulary import BUNDLES, LX, slug
+from ..ontology.vocabulary import BUNDLES, LX, TERM, slug
 from .rule import Rule, Side
 
 #: A term with more rules has several bundles, which keeps a literal small enough for any store.
@@ -23,9 +23,9 @@ PROPERTY: dict[Side, str] = {"lhs": f"{LX}lhsBundle", "rhs": f"{LX}rhsBundle"}
 _decode = msgspec.json.Decoder(list[Rule]).decode
 
 
-def holder(resource: str, term: str, lang: str) -> str:
-    """The IRI of the node that has a resource's bundles for a term."""
-    return f"{BUNDLES}{slug(resource)}:{lang}:{slug(term)}"
+def holder(resource: str, term: str) -> str:
+    """The IRI of the node that has a resource's bundles for the term with this IRI."""
+    return f"{BUNDLES}{slug(resource)}:{term.removeprefix(TERM)}"
 
 
 def pack(records: Sequence[bytes], compressor: zstandard.ZstdCompressor) -> Iterator[str]:

@@ -10,9 +10,10 @@ from typing import IO, cast
 
 import pyoxigraph as ox
 
-from ..ontology.vocabulary import BUNDLES, RESOURCE, TERM, TURTLE_PREFIXES, expand, slug
+from ..ontology.vocabulary import RESOURCE, TERM, TURTLE_PREFIXES, expand, slug
 from ..progress import Progress
 from ..queries.binding import bind
+from .bundles import holder
 from .dumps import read_glosses, read_groups
 from .priors import rate
 from .resource import Resource
@@ -93,8 +94,8 @@ def delete(store: ox.Store, resource: Resource, progress: Progress) -> None:
         found = store.query(bind("members", property=ox.NamedNode(expand(tie)), resource=node, limit=None))
         assert isinstance(found, ox.QuerySolutions)
         members = [row[0] for row in found]
-        terms = [member.value.removeprefix(TERM) for member in members if member.value.startswith(TERM)]
-        members += [ox.NamedNode(f"{BUNDLES}{slug(resource.name)}:{term}") for term in terms]
+        terms = [member.value for member in members if member.value.startswith(TERM)]
+        members += [ox.NamedNode(holder(resource.name, term)) for term in terms]
         batches = [members[start : start + _DELETE_BATCH] for start in range(0, len(members), _DELETE_BATCH)]
         with (
             progress.task(f"Removing {resource.name}", len(members)) as advance,

@@ -6,7 +6,7 @@ from typing import TypeVar
 import msgspec
 from pyoxigraph import Literal, NamedNode
 
-from ..ontology.vocabulary import RESOURCE, SENSE, expand, slug
+from ..ontology.vocabulary import RESOURCE, SENSE, expand, slug, term_iri
 from ..queries.binding import bind
 from . import bundles
 from .resource import Resource, missing_resource
@@ -63,7 +63,7 @@ class Reader:
             if relations is None or not resource.relations.keys().isdisjoint(relations)
         ]
         holders = [
-            NamedNode(bundles.holder(resource.name, term, lang))
+            NamedNode(bundles.holder(resource.name, term_iri(term, lang)))
             for term, lang in dict.fromkeys(terms)
             for resource in useful
             if lang in resource.langs

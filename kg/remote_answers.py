@@ -7,7 +7,7 @@ import msgspec
 import pyoxigraph as ox
 
 from ..errors import InputError
-from ..ontology.vocabulary import PREFIXES
+from ..ontology.vocabulary import PREFIXES, prefixes_in
 from ..queries.binding import bind
 from ..queries.tokens import Token
 from .remote_rows import Parts, Rows, text
@@ -60,8 +60,8 @@ def _parts(query: str) -> Parts:
         )
     missing = (
         f"PREFIX {prefix}: <{iri}>"
-        for prefix, iri in PREFIXES.items()
-        if f"{prefix}:" in query and f" {prefix}: " not in parts.prologue
+        for prefix, iri in prefixes_in(query).items()
+        if f" {prefix}: " not in parts.prologue
     )
     prologue = " ".join([parts.prologue, *missing])
     prefixes = dict(re.findall(r"(?i)PREFIX (\S*): <(\S*)>", prologue))

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from ..errors import EndpointError
-from ..queries.tokens import Token, tokenise
+from ..queries.tokens import FORMS, Token, tokenise
 from .remote_http import Endpoint
 from .store import Cell
 
@@ -14,7 +14,6 @@ Rows = list[dict[str, Cell]]
 Dataset = dict[str, list[str]]
 """The protocol's `default-graph-uri` and `named-graph-uri`."""
 
-_FORMS = ("SELECT", "ASK", "CONSTRUCT", "DESCRIBE")
 _FIRST_PROBE = 200
 
 
@@ -33,7 +32,7 @@ class Parts(NamedTuple):
     def of(cls, query: str) -> Self:
         """Raises StopIteration if no keyword stands apart from what follows it."""
         tokens = tokenise(query)
-        place = next(place for place, token in enumerate(tokens) if token.keyword in _FORMS)
+        place = next(place for place, token in enumerate(tokens) if token.keyword in FORMS)
         return cls(text(tokens[:place]), tokens[place].keyword, tokens[place + 1 :])
 
 

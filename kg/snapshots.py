@@ -8,7 +8,6 @@ snapshot-*/lease          an empty database, on which each reader holds a shared
 """
 
 import io
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -17,7 +16,7 @@ from pathlib import Path
 import msgspec
 
 from ..errors import StorageError
-from ..storage import check_version, swapping, sync_file
+from ..storage import check_version, delete, swapping, sync_file
 from .resource import Resource
 
 FORMAT = 1
@@ -123,10 +122,8 @@ def litter(root: Path) -> list[Path]:
 def sweep(root: Path) -> None:
     """Delete the litter that no reader is using. Hold the lock."""
     for path in litter(root):
-        if path.is_file():
-            path.unlink()
-        elif not _is_leased(path):
-            shutil.rmtree(path, ignore_errors=True)
+        if not _is_leased(path):
+            delete(path)
 
 
 def _is_leased(folder: Path) -> bool:

@@ -18,7 +18,7 @@ import msgspec
 import pyoxigraph as ox
 
 from ..errors import InputError
-from ..ontology.vocabulary import PREFIXES
+from ..ontology.vocabulary import PREFIXES, prefixes_in
 from ..queries.prepared import Preparer
 
 OUT_OF_MEMORY = 3
@@ -48,7 +48,7 @@ class Reply(msgspec.Struct):
 
 
 def _run(store: ox.Store, query: str, request: Request) -> tuple[str, bytes]:
-    result = store.query(query, prefixes={name: iri for name, iri in PREFIXES.items() if f"{name}:" in query})
+    result = store.query(query, prefixes=prefixes_in(query))
     if isinstance(result, ox.QueryTriples):
         rdf_format = ox.RdfFormat.from_media_type(request.graph_type)
         return request.graph_type, ox.serialize(result, format=rdf_format, prefixes=PREFIXES) or b""

@@ -88,7 +88,9 @@ class RuleWriter:
 
     def _bundles(self, side: Side, lang: str, term: str, records: Sequence[bytes]) -> str:
         packed = '","'.join(bundles.pack(records, self._compressor))
-        return f'<{bundles.holder(self._name, term, lang)}> lx:{side}Bundle "{packed}".\n'
+        return (
+            f'<{bundles.holder(self._name, term_iri(term, lang))}> <{bundles.PROPERTY[side]}> "{packed}".\n'
+        )
 
     def rules(self, rules: Iterable[Rule]) -> str:
         """The statements for some rated rules. Those that share a right side should come together."""

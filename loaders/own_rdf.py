@@ -15,7 +15,7 @@ from ..errors import InputError, StorageError
 from ..kg import bundles
 from ..kg.resource import Provenance, Source
 from ..kg.rule import UNRATED, Rule, SensePair, normal_term
-from ..ontology.vocabulary import LX, RESOURCE, SENSE, TERM, expand
+from ..ontology.vocabulary import LX, RESOURCE, SENSE, TERM, expand, term_iri
 from ..storage import scratch_folder
 
 Facts = dict[str, list[ox.NamedNode | ox.BlankNode | ox.Literal]]
@@ -78,7 +78,7 @@ def _term(store: ox.Store, node: ox.NamedNode | ox.BlankNode | ox.Literal) -> tu
 
 
 def _bundled(store: ox.Store, resource: str, rhs: str, lang: str) -> Bundled:
-    holder = bundles.holder(unquote(resource.removeprefix(RESOURCE)), normal_term(rhs), lang)
+    holder = bundles.holder(unquote(resource.removeprefix(RESOURCE)), term_iri(normal_term(rhs), lang))
     packed = _facts(store, ox.NamedNode(holder)).get("rhsBundle", ())
     return {(rule.lhs, rule.relation, rule.pos): rule for rule in bundles.unpack(one.value for one in packed)}
 

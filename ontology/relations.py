@@ -74,11 +74,8 @@ def _bare(text: str) -> str:
 
 def _relation_key(text: str) -> str:
     words = re.split(r"[\s_-]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).casefold().strip())
-    return (
-        ("".join(word for word in words if word not in ("is", "a", "an", "of")) or "".join(words))
-        .removesuffix("of")
-        .removesuffix("s")
-    )
+    key = "".join(word for word in words if word not in ("is", "a", "an", "of")) or "".join(words)
+    return key.removesuffix("of").removesuffix("s")
 
 
 _SPELLINGS = {

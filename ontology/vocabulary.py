@@ -104,6 +104,11 @@ def term_iri(term: str, lang: str) -> str:
     return f"{TERM}{lang}:{slug(term)}"
 
 
+def prefixes_in(query: str) -> dict[str, str]:
+    """Those of lexent's prefixes that a query may use."""
+    return {prefix: iri for prefix, iri in PREFIXES.items() if f"{prefix}:" in query}
+
+
 def expand(name: str) -> str:
     """The IRI of a prefixed name such as `void:Dataset`."""
     prefix, _, local = name.partition(":")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode
 
-from ..ontology.vocabulary import PREFIXES
+from ..ontology.vocabulary import prefixes_in
 
 Value = NamedNode | Literal | int | Sequence[NamedNode | Literal] | None
 
@@ -24,7 +24,7 @@ def _template(name: str) -> tuple[str, ...]:
 
 def declarations(query: str) -> str:
     """PREFIX lines for those of lexent's prefixes that a query may use."""
-    return "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in PREFIXES.items() if f"{prefix}:" in query)
+    return "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in prefixes_in(query).items())
 
 
 def bind(name: str, /, **values: Value) -> str:

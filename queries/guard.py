@@ -6,10 +6,9 @@ import pyoxigraph as ox
 
 from ..errors import InputError
 from ..ontology.vocabulary import PREFIXES, TERM
-from .tokens import tokenise
+from .tokens import FORMS, tokenise
 
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
-_FORMS = {"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"}
 _ESCAPED_LETTER = re.compile(r"\\\\|\\(?:u|U0000)00([46][1-9A-Fa-f]|[57][0-9Aa])")
 
 
@@ -31,7 +30,7 @@ def check(query: str) -> None:
         if any(leaf.keyword.startswith("SERVICE") for leaf in leaves):
             raise InputError("SERVICE is not accepted: a query may not call other hosts.") from None
         complaint = _plainly(str(error))
-        if tokens and _FORMS.isdisjoint(token.keyword for token in tokens):
+        if tokens and FORMS.isdisjoint(token.keyword for token in tokens):
             complaint = "it needs one of the words SELECT, ASK, CONSTRUCT and DESCRIBE."
         elif any(leaf.keyword in ("“", "”", "‘", "’", "„") for leaf in leaves):
             complaint = "it has a word processor's curly quotes. Type straight ones."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..errors import InputError
 
 MAX_NESTING = 100
+FORMS = frozenset({"SELECT", "ASK", "CONSTRUCT", "DESCRIBE"})
 
 # Beyond ASCII, SPARQL has no punctuation. Its names take much that `\w` does not, such as the vowel signs of Hindi.
 _LETTER = r"[^\x00-/:-@\[-^`{-\x7f\s‘’“”„]"
